@@ -1,0 +1,20 @@
+package forum
+
+// ModelVersion is the format version of the models that this release writes.
+const ModelVersion = 1
+
+// A Model is what was learned about one forum. It prints as JSON that a user
+// can read, edit and give back.
+type Model struct {
+	Version  int    `json:"version"`
+	Site     string `json:"site"`
+	BasePath string `json:"base_path"`
+	Engine   string `json:"engine,omitempty"`
+	Lang     string `json:"lang,omitempty"`
+	// SampledPages is how many pages the model was learned from.
+	SampledPages int  `json:"sampled_pages"`
+	URLs         URLs `json:"urls"`
+	// Templates has an entry for each layout, so that a model outlives a
+	// change of theme or software.
+	Templates []Template `json:"templates"`
+}
