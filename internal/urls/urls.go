@@ -1,0 +1,208 @@
+// Package urls takes web addresses apart: the site they belong to, the tokens
+// in them, and the patterns that they share. It looks at no page, and imports
+// no other Threadmill package.
+package urls
+
+import "strings"
+
+// Site returns the lower-case host of an absolute URL without "www.", with its
+// port if that is not the default. It returns "" for anything else.
+func Site(url string) string {
+	site, _ := Split(url)
+	return site
+}
+
+// Split returns the site of an absolute URL, and its path and query without
+// the fragment. The second begins with a slash.
+func Split(url string) (site, target string) {
+	scheme, rest, ok := strings.Cut(url, "://")
+	if !ok || strings.ContainsAny(scheme, "/?#") {
+		return "", "/"
+	}
+	rest, _, _ = strings.Cut(rest, "#")
+	end := 0
+	for end < len(rest) && rest[end] != '/' && rest[end] != '?' {
+		end++
+	}
+	site, target = rest[:end], rest[end:]
+	site = strings.ToLower(site[strings.LastIndexByte(site, '@')+1:])
+	if strings.EqualFold(scheme, "https") {
+		site = strings.TrimSuffix(site, ":443")
+	} else {
+		site = strings.TrimSuffix(site, ":80")
+	}
+	if target == "" || target[0] == '?' {
+		target = "/" + target
+	}
+	return strings.TrimPrefix(site, "www."), target
+}
+
+// Key returns one string for all URLs that differ only in scheme, "www.",
+// fragment or in how they are percent-encoded. It starts with the site. A
+// string that is no absolute URL is its own key.
+func Key(url string) string {
+	site, target := Split(url)
+	if site == "" {
+		return url
+	}
+	return site + Escape(target)
+}
+
+// Origin returns the scheme and host of an absolute URL as it writes them.
+func Origin(url string) string {
+	start := strings.Index(url, "://")
+	if start < 0 {
+		return ""
+	}
+	if end := strings.IndexAny(url[start+3:], "/?#"); end >= 0 {
+		return url[:start+3+end]
+	}
+	return url
+}
+
+// Escape gives a path and query their one spelling (RFC 3986, section 6.2.2):
+// spaces and bytes outside ASCII escaped, unreserved characters not, and
+// escapes in upper case.
+func Escape(target string) string {
+	first := 0
+	for first < len(target) && target[first] != '%' && !needsEscape(target[first]) {
+		first++
+	}
+	if first == len(target) {
+		return target
+	}
+	const digits = "0123456789ABCDEF"
+	out := append(make([]byte, 0, len(target)+16), target[:first]...)
+	for i := first; i < len(target); i++ {
+		c, escape := target[i], needsEscape(target[i])
+		if c == '%' {
+			escape = true
+			if i+2 < len(target) && isHex(target[i+1]) && isHex(target[i+2]) {
+				c = hexValue(target[i+1])<<4 | hexValue(target[i+2])
+				escape = !isUnreserved(c)
+				i += 2
+			}
+		}
+		if escape {
+			out = append(out, '%', digits[c>>4], digits[c&15])
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}
+
+// Drop removes a URL's fragment and the named parameters, as must be done
+// before a model's regexes are matched against it.
+func Drop(url string, params []string) string {
+	url, _, _ = strings.Cut(url, "#")
+	for _, name := range params {
+		for from := 0; name != ""; {
+			at := strings.Index(url[from:], name)
+			if at < 0 {
+				break
+			}
+			start, end := from+at, from+at+len(name)
+			if start == 0 || !isParamStart(url[start-1]) || end == len(url) || url[end] != '=' {
+				from = start + 1
+				continue
+			}
+			for end < len(url) && url[end] != '&' && url[end] != ';' && (url[end] != '?' || url[start-1] != ';') {
+				end++
+			}
+			switch {
+			case end < len(url) && url[end] == '?': // a path parameter, as in ";jsessionid=X?a=1"
+				start--
+			case end < len(url):
+				end++
+			}
+			url, from = url[:start]+url[end:], start
+		}
+	}
+	return strings.TrimRight(url, "?&;")
+}
+
+// Shape returns a URL's path and query with "d" for each number and "*" for
+// each slug or free value, so that pages made by one script share a shape.
+func Shape(url string) string {
+	_, target := Split(url)
+	path, query, hasQuery := strings.Cut(target, "?")
+	var b strings.Builder
+	for segment := range strings.SplitSeq(path[1:], "/") {
+		b.WriteByte('/')
+		writeShape(&b, segment)
+	}
+	if !hasQuery {
+		return b.String()
+	}
+	separator := byte('?')
+	for param := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' }) {
+		b.WriteByte(separator)
+		separator = '&'
+		if name, value, ok := strings.Cut(param, "="); ok {
+			b.WriteString(name + "=")
+			param = value
+		}
+		writeShape(&b, param)
+	}
+	return b.String()
+}
+
+// maxKeywords and maxKeywordBytes bound what a script's author would type.
+// More words than that, or a longer one, were made from a title or at random.
+const (
+	maxKeywords     = 2
+	maxKeywordBytes = 24
+)
+
+func writeShape(b *strings.Builder, text string) {
+	stem, extension := cutExtension(text)
+	words := 0
+	for i := range len(stem) {
+		if isLetter(stem[i]) && (i == 0 || !isLetter(stem[i-1])) {
+			words++
+		}
+	}
+	if words > maxKeywords || len(stem) > maxKeywordBytes || strings.Contains(stem, "%") {
+		b.WriteString("*" + extension)
+		return
+	}
+	for i := range len(stem) {
+		if !isDigit(stem[i]) {
+			b.WriteByte(stem[i])
+		} else if i == 0 || !isDigit(stem[i-1]) {
+			b.WriteByte('d')
+		}
+	}
+	b.WriteString(extension)
+}
+
+// cutExtension splits off a file extension that web servers use for pages.
+func cutExtension(name string) (stem, extension string) {
+	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+		switch name[dot+1:] {
+		case "php", "html", "htm", "shtml", "phtml", "php3", "php4", "php5", "asp", "aspx", "jsp", "jspa", "cgi", "pl", "cfm", "do", "page", "action":
+			if name[dot+1:] != "page" || dot > 0 {
+				return name[:dot], name[dot:]
+			}
+		}
+	}
+	return name, ""
+}
+
+func isDigit(c byte) bool      { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool     { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isHex(c byte) bool        { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+func isParamStart(c byte) bool { return c == '?' || c == '&' || c == ';' }
+func needsEscape(c byte) bool  { return c <= ' ' || c >= 0x7f || c == '"' || c == '<' || c == '>' }
+
+func isUnreserved(c byte) bool {
+	return isLetter(c) || isDigit(c) || c == '-' || c == '.' || c == '_' || c == '~'
+}
+
+func hexValue(c byte) byte {
+	if isDigit(c) {
+		return c - '0'
+	}
+	return c | 0x20 - 'a' + 10
+}
