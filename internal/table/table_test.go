@@ -1,0 +1,128 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+func writePart[R any](t *testing.T, table Table[R], dir string, rows ...R) {
+	t.Helper()
+	var part bytes.Buffer
+	w := table.NewWriter(&part)
+	for _, row := range rows {
+		if err := w.Write(row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	path := filepath.Join(dir, table.Name, "part"+PartSuffix)
+	if err := errors.Join(w.Close(), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, part.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readAll[R any](t *testing.T, table Table[R], dir string) (rows []R) {
+	t.Helper()
+	for row, err := range table.Read(dir) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+var noon = time.Date(2020, 3, 4, 12, 0, 0, 0, time.UTC)
+
+func TestRowsSurviveAPart(t *testing.T) {
+	var want []Post
+	for i := range 3 * batchRows {
+		n := strconv.Itoa(i)
+		post := Post{PostID: n, Quotes: []Quote{{Text: n}}, Links: []string{n}, AuthorPostCount: new(int64(i))}
+		if i%3 == 0 {
+			post.Author, post.PageNumber, post.PostedAt, post.CapturedAt = n, 2, Micros(noon), &noon
+		}
+		want = append(want, post)
+	}
+	dir := t.TempDir()
+	writePart(t, Posts, dir, want...)
+	if got := readAll(t, Posts, dir); !reflect.DeepEqual(got, want) {
+		t.Errorf("read %d rows, starting %+v; want %d, starting %+v", len(got), got[:2], len(want), want[:2])
+	}
+	type narrow struct {
+		Author string `parquet:"author,optional"`
+	}
+	if got := readAll(t, Table[narrow](Posts), dir); got[3].Author != "3" {
+		t.Errorf("narrow row 3 = %+v", got[3])
+	}
+}
+
+func TestInvalidUTF8IsReplaced(t *testing.T) {
+	dir := t.TempDir()
+	writePart(t, Posts, dir, Post{Text: "a\xffb", Quotes: []Quote{{Author: "\xc3"}}})
+	if got := readAll(t, Posts, dir)[0]; got.Text != "a\uFFFDb" || got.Quotes[0].Author != "\uFFFD" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOpenRefuses(t *testing.T) {
+	for manifest, want := range map[string]string{
+		`{"format_version": 99, "rows": "changed"}`: "newer Threadmill",
+		`{"name": "some web app"}`:                  "not a Threadmill manifest",
+		`{"format_version": 1}`:                     "unfinished",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, ManifestFile), []byte(manifest), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Open(%s) = %v, want %q", manifest, err, want)
+		}
+	}
+}
+
+func TestDuckDBReadsThroughLoadSQL(t *testing.T) {
+	if _, err := exec.LookPath("duckdb"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("duckdb is not on the PATH")
+	}
+	dir := filepath.Join(t.TempDir(), "it's [here]")
+	writePart(t, Posts, dir,
+		Post{ThreadID: "t", Position: 2, Text: "b", PostedAt: Micros(noon), CapturedAt: &noon},
+		Post{ThreadID: "t", Position: 1, Text: "a", Author: "ann"})
+	writePart(t, Threads, dir, Thread{ThreadID: "t"})
+	writePart(t, Boards, dir)
+	writePart(t, Flips, dir)
+	writePart(t, Pages, dir)
+	writePart(t, Links, dir)
+	writePart(t, Sites, dir)
+	writePart(t, Metrics, dir)
+	writePart(t, Errors, dir)
+	if err := os.WriteFile(filepath.Join(dir, ManifestFile), nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	script := string(LoadSQL(filepath.ToSlash(dir))) + `
+		SELECT replace(text, chr(10), '_'), authors, title IS NULL, first_posted_at, typeof(first_posted_at) FROM documents;
+		SELECT count(captured_at), count(page_number) FROM posts;`
+	query := func(cwd string) {
+		cmd := exec.Command("duckdb", "-csv", "-noheader", "-c", script[len(loadSQLHead):])
+		cmd.Dir = cwd
+		out, err := cmd.CombinedOutput()
+		want := "a__b,1,true,2020-03-04 12:00:00,TIMESTAMP\n1,0\n"
+		if got := strings.ReplaceAll(string(out), "\r", ""); err != nil || got != want {
+			t.Errorf("duckdb in %s: %v\n%s", cwd, err, got)
+		}
+	}
+	query(t.TempDir())
+	moved := filepath.Join(t.TempDir(), "moved")
+	if err := os.Rename(dir, moved); err != nil {
+		t.Fatal(err)
+	}
+	query(moved)
+}
