@@ -51,12 +51,12 @@ func wordSet(words string) func(string) bool {
 func Acts(url string) bool {
 	segments, params := split(url)
 	for i, segment := range segments {
-		name := strings.TrimSuffix(segment, path.Ext(segment))
+		name := stem(segment)
 		if !isVerb(name) {
 			continue
 		}
 		// A verb is a route if it comes first, is a script or is given something to act on.
-		if i == 0 || name != segment && !hasDigit(segment) && !strings.HasSuffix(segment, ".html") ||
+		if i == 0 || name != segment && !strings.HasSuffix(segment, ".html") ||
 			hasDigit(segments[i-1]) || i+1 < len(segments) && hasDigit(segments[i+1]) || squeeze(name) == "logout" {
 			return true
 		}
@@ -76,7 +76,7 @@ func Utility(url string) bool {
 	}
 	aside := func(word string) bool { return isVerb(word) || utilities(squeeze(word)) }
 	return Acts(url) ||
-		slices.ContainsFunc(segments, func(s string) bool { return aside(strings.TrimSuffix(s, path.Ext(s))) }) ||
+		slices.ContainsFunc(segments, func(s string) bool { return aside(stem(s)) }) ||
 		slices.ContainsFunc(params, func(p param) bool { return p.isRouter() && aside(p.value) })
 }
 
@@ -116,3 +116,11 @@ func squeeze(word string) string {
 }
 
 func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
+
+// stem drops a script's extension, but not the id in "slug.12".
+func stem(segment string) string {
+	if ext := path.Ext(segment); !hasDigit(ext) {
+		return strings.TrimSuffix(segment, ext)
+	}
+	return segment
+}
