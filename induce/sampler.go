@@ -66,7 +66,7 @@ func (s *Sampler) compact() {
 
 // Sample returns the URLs to learn from first, as they were added: all of a
 // small site, and otherwise some of each URL shape, more of the common ones.
-// [Wanted] then names the pages that complete the sample.
+// [Sampler.More] then names the pages that complete the sample.
 func (s *Sampler) Sample() []string {
 	s.compact()
 	directories := s.largeDirectories()
