@@ -58,6 +58,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("threadmill {{.Version}}\n")
 	root.AddCommand(
+		newGenerateCommand(),
 	// One line for each command.
 	)
 	return root
