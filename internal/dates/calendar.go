@@ -64,6 +64,8 @@ func (p *parser) numeric(i int, d *dayMatch) int {
 	}
 	ok := false
 	switch {
+	case first.digits == 4 && sep == '.' && middle.digits == 1 && !hasTime && !yearFirst(p.lang) && !p.whole(i, i+5):
+		// A version such as 2024.4.4.
 	case first.digits == 4 && third.small():
 		ok = third.value > 0 && d.setDate(first, middle.value, third.value, true) // solar only if in that range
 	case first.small() && third.digits == 4:
@@ -212,9 +214,9 @@ func (p *parser) yearAfter(from int) (*token, int) {
 	}
 	// Two digits could as well be an hour or a count.
 	isHour := p.continuesNumber(i+1, ":.") || next.is(meridiem|oclock|unitName|unitMark) && !next.is(filler)
-	isCount := next.letters && !next.is(filler) && next.spaced
+	isCount := next.letters && !next.is(filler|zoneName) && next.spaced
 	afterWord := i > from && p.at(i-1).letters
-	afterDash := p.at(i-1).mark == '-' && t.spaced
+	afterDash := p.at(i-1).mark == '-' && (t.spaced || p.at(from-2).mark != '-') // as in the range "March 16-19"
 	if t.digits == 2 && !isHour && !isCount && !afterWord && !afterDash {
 		return t, i + 1
 	}
@@ -307,6 +309,9 @@ func (p *parser) named(d *dayMatch, start, end, name int, mon sense, dayOfMonth 
 func (p *parser) isSurelyMonth(start, end, name int, mon sense) bool {
 	if mon.langs&(p.hint|english) == 0 {
 		return mon.kind != monthAbbr && !p.at(end).letters || p.hint == 0 && p.whole(start, end)
+	}
+	if start == name && !p.at(name+1).spaced && p.at(name+1).digits > 0 { // a code such as MARCH26
+		return false
 	}
 	if p.at(name).capital || p.whole(start, end) {
 		return true

@@ -125,7 +125,7 @@ func (p *parser) offset(i int, m *Match) int {
 	case !number.small() || !m.HasZone && (number.digits != 2 || p.at(i).spaced || m.precision != second):
 		return i // "+1" is a vote
 	}
-	if hours > 14 || minutes != 0 && minutes != 30 && minutes != 45 {
+	if hours > 14 || p.at(end).is(meridiem) || minutes != 0 && minutes != 30 && minutes != 45 {
 		return i
 	}
 	if m.offset, m.HasZone = hours*60+minutes, true; sign == '-' {

@@ -10,6 +10,7 @@ package dates
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -52,12 +53,15 @@ const (
 	weekdayForm       // the last time.Weekday(day)
 )
 
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
 // Find returns the dates in a text, in order. The language, an ISO 639-1 code,
 // is only a hint, and may be empty or wrong.
 func Find(text, lang string) []Match {
 	lex := loadLexicon()
-	var buffer [24]token
-	p := parser{tokens: lex.tokenize(buffer[:0], text), lang: lang, hint: lex.langs[lang]}
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	*p = parser{tokens: lex.tokenize(p.tokens[:0], text), lang: lang, hint: lex.langs[lang]}
 	var matches []Match
 	for i := 0; i < len(p.tokens); i++ {
 		if t := &p.tokens[i]; t.digits == 0 && t.word == nil {

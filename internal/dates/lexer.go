@@ -46,7 +46,7 @@ func (lex *lexicon) tokenize(tokens []token, text string) []token {
 			t.readNumber(text)
 		case isLetter(r):
 			t.letters, t.capital = true, unicode.IsUpper(r)
-			t.word, t.end = lex.longestPhrase(text, i)
+			t.word, t.end = lex.longestPhrase(text, i, len(tokens) == 0)
 		default:
 			t.mark = plainMark(r)
 		}
@@ -73,7 +73,7 @@ func (t *token) readNumber(text string) {
 
 // longestPhrase returns the longest known phrase at start and its end, or else
 // nil and the end of the first atom.
-func (lex *lexicon) longestPhrase(text string, start int) (best *word, end int) {
+func (lex *lexicon) longestPhrase(text string, start int, first bool) (best *word, end int) {
 	var buffer [maxPhraseBytes + utf8.UTFMax]byte
 	key, at := appendAtom(buffer[:0], text, start)
 	end = at
@@ -82,7 +82,8 @@ func (lex *lexicon) longestPhrase(text string, start int) (best *word, end int) 
 		if w == nil {
 			return best, end
 		}
-		if w.kinds != 0 {
+		// The Malay "bulan lalu" is "last month", but two words after a number.
+		if w.kinds&^alonePhrase != 0 || first && w.kinds != 0 {
 			best, end = w, at
 		}
 		if !w.continued {

@@ -116,23 +116,40 @@ func (p *parser) dayThenTime(i int, m *Match) int {
 	if d.HasDay || d.Relative {
 		end = p.timeAfterDay(end, &d)
 	}
-	if d.needsTime && !d.HasTime {
+	if d.needsTime && !d.HasTime || d.form == weekdayForm && p.isOpeningHours(i, end) {
 		return 0
 	}
 	*m = d.Match
 	return end
 }
 
+// isOpeningHours reports whether a weekday and time are part of a range, as in
+// "Mon-Fri 9am-5pm".
+func (p *parser) isOpeningHours(start, end int) bool {
+	if p.at(start-1).mark == '-' && (p.at(start-2).is(anyWeekday) || p.at(start-3).is(anyWeekday)) {
+		return true
+	}
+	var until Match
+	return p.at(end).digits == 0 && p.clock(end+1, &until, false) > 0
+}
+
 func (p *parser) timeAfterDay(end int, d *dayMatch) int {
 	i := p.skip(end, glue, meridiem)
-	if p.at(i).is(anyWeekday) && !p.at(i).is(meridiem) { // 2019/02/06(水) 14:28
+	if p.at(i).is(anyWeekday) && !p.at(i).is(meridiem) && d.HasDay { // 2019/02/06(水) 14:28
 		i = p.skip(i+1, glue, meridiem)
 	} else if t := p.at(end); t.letters && !t.spaced && t.end-t.start == 1 { // the T of ISO 8601
 		i = end + 1
 	}
+	var zoned Match
+	if p.at(i).is(zoneName) { // GMT+8 16:54
+		i = p.zone(i, &zoned)
+	}
 	timeEnd := p.clock(i, &d.Match, !d.needsTime || p.at(i-1).is(filler))
 	if timeEnd == 0 {
 		return end
+	}
+	if zoned.HasZone {
+		d.offset, d.HasZone = zoned.offset, true
 	}
 	if next := p.skipMark(timeEnd, ','); d.form == calendarForm && !d.HasYear && !d.swappable && p.at(next).digits == 4 {
 		dated := *d // as in Mon Jan 2 15:04:05 2006
@@ -158,7 +175,7 @@ func (p *parser) timeThenDay(i int, m *Match) int {
 	if end = p.weekdayAndDay(i, &d); end == 0 {
 		end = p.weekdayAndDay(p.skip(i, glue, 0), &d)
 	}
-	if end == 0 || !d.HasDay && !d.Relative || d.form == weekdayForm && d.needsTime && !p.ends(end) {
+	if end == 0 || !d.HasDay && !d.Relative || d.needsTime && !d.HasYear && p.at(end).letters {
 		return 0
 	}
 	if own := d; p.timeAfterDay(end, &own) > end {
@@ -188,7 +205,7 @@ func (p *parser) weekdayAndDay(i int, d *dayMatch) int {
 	}
 	trusted := weekday.kind&weekdayName != 0 || weekday.langs&(p.hint|english) != 0
 	if trusted || p.at(i).is(anyMonth) || p.at(i).capital && p.begins(i) {
-		if end := p.day(p.skip(name+1, ",.-", anyMonth), d); end > 0 && d.HasDay {
+		if end := p.day(p.skip(name+1, ",.-", anyMonth), d); end > 0 && d.HasDay && (trusted || d.HasYear || !p.at(i).is(anyMonth)) {
 			return end
 		}
 	}
@@ -226,7 +243,7 @@ func (p *parser) day(i int, d *dayMatch) int {
 
 // standsOut tells a "yesterday" that dates something from one in a sentence.
 func (p *parser) standsOut(i int, back sense) bool {
-	if back.langs&(p.hint|english) == 0 && p.hint != 0 && p.hint != english {
+	if t := p.at(i); back.langs&(p.hint|english) == 0 && (p.hint&^english != 0 || t.end-t.start < len("heute")) {
 		return false
 	}
 	before := p.at(i - 1)

@@ -47,7 +47,7 @@ func (p *parser) agoAmount(start int, m *Match) int {
 		i = p.skipMark(p.skipMark(i+1, '.'), '\'')
 		langs = about.langs
 	}
-	if t := p.at(i); t.small() && p.at(i+1).is(unitAgo) {
+	if t := p.at(i); t.small() && p.at(i+1).is(unitAgo) && !p.at(i+1).is(unitName) {
 		s, _ := p.sense(i+1, unitAgo, anyLangs)
 		m.goBack(t.value, unit(s.value))
 		return i + 2
