@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -101,7 +100,7 @@ func (l local) List(dir string) ([]Entry, error) {
 		}
 		return ignoreMissing(err)
 	})
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	sortByName(entries)
 	return entries, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 )
@@ -66,10 +67,17 @@ type Entry struct {
 	ModTime time.Time
 }
 
+func sortByName(entries []Entry) {
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+}
+
 // Open opens the folder at a local path or an s3:// URL. It creates nothing
 // until a file is written or a lock is taken. Cancelling ctx ends requests in
 // flight, but locks can still be released.
 func Open(ctx context.Context, location string) (Folder, error) {
+	if strings.HasPrefix(location, "s3://") {
+		return openS3(ctx, location)
+	}
 	if scheme, _, ok := strings.Cut(location, "://"); ok {
 		return nil, fmt.Errorf("%s: a folder is a local path or an s3:// URL, not %s://", location, scheme)
 	}

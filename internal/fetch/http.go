@@ -1,0 +1,121 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	neturl "net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	maxErrorBody = 4 << 10
+	maxRedirects = 10
+)
+
+func newHTTPClient(connections int) *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment,
+			// Offsets count stored bytes, so the transport must not unpack any.
+			DisableCompression: true,
+			// HTTP/2 would put all streams on one connection, and retry a
+			// stalled one there.
+			Protocols:           http1(),
+			MaxIdleConnsPerHost: connections,
+			IdleConnTimeout:     time.Minute,
+		},
+		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+			if len(via) >= maxRedirects {
+				return finalError{fmt.Errorf("more than %d redirects", maxRedirects)}
+			}
+			return nil
+		},
+	}
+}
+
+func http1() *http.Protocols {
+	var p http.Protocols
+	p.SetHTTP1(true)
+	return &p
+}
+
+// getHTTP asks once for the bytes from start up to end.
+func (c *Client) getHTTP(ctx context.Context, url string, start, end int64) (reply, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return reply{}, finalError{withoutURL(err)}
+	}
+	req.Header.Set("User-Agent", c.opts.UserAgent)
+	if end != ToEnd {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", start, end-1))
+	} else if start > 0 {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", start))
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return reply{}, withoutURL(err)
+	}
+	r := reply{body: resp.Body, Info: Info{resp.ContentLength, cmp.Or(resp.Header.Get("ETag"), resp.Header.Get("Last-Modified"))}}
+	switch resp.StatusCode {
+	case http.StatusOK:
+		return r, nil
+	case http.StatusPartialContent:
+		r.start, r.Size, err = parseContentRange(resp.Header.Get("Content-Range"))
+		return r, err
+	case http.StatusRequestedRangeNotSatisfiable:
+		if start == 0 { // only an empty file lacks its first byte
+			r.Size = 0
+			return r, nil
+		}
+		return r, finalError{ErrPastEnd}
+	}
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status says enough without it
+	return r, &StatusError{Code: resp.StatusCode, Body: string(body), retryAfter: parseRetryAfter(resp.Header.Get("Retry-After"))}
+}
+
+// withoutURL drops the URL that net/http puts in its errors, as Error has it.
+func withoutURL(err error) error {
+	if e, ok := errors.AsType[*neturl.Error](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// parseContentRange reads "bytes 0-99/1000", where the size may be "*".
+func parseContentRange(header string) (start, size int64, err error) {
+	var last int64
+	var total string
+	if _, err := fmt.Sscanf(header, "bytes %d-%d/%s", &start, &last, &total); err != nil {
+		return 0, 0, finalError{fmt.Errorf("unreadable Content-Range %q", header)}
+	}
+	if size, err = strconv.ParseInt(total, 10, 64); err != nil {
+		size = -1
+	}
+	return start, size, nil
+}
+
+func parseRetryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if when, err := http.ParseTime(header); err == nil {
+		return time.Until(when)
+	}
+	return 0
+}
+
+// Redact returns a URL without its user name and password, for messages and tables.
+func Redact(url string) string {
+	scheme, rest, ok := strings.Cut(url, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndexByte(authority, '@'); ok && at >= 0 {
+		return scheme + "://" + rest[at+1:]
+	}
+	return url
+}
