@@ -1,6 +1,6 @@
 // Package urls takes web addresses apart: the site they belong to, the tokens
-// in them, and the patterns that they share. It looks at no page, and imports
-// no other Threadmill package.
+// in them, and the patterns that they share. It looks at no page, and knows
+// no forum software: the words it recognises are priors shared by many.
 package urls
 
 import "strings"
@@ -181,10 +181,8 @@ func writeShape(b *strings.Builder, text string) {
 func cutExtension(name string) (stem, extension string) {
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
 		switch name[dot+1:] {
-		case "php", "html", "htm", "shtml", "phtml", "php3", "php4", "php5", "asp", "aspx", "jsp", "jspa", "cgi", "pl", "cfm", "do", "page", "action":
-			if name[dot+1:] != "page" || dot > 0 {
-				return name[:dot], name[dot:]
-			}
+		case "php", "html", "htm", "shtml", "phtml", "php3", "php4", "php5", "asp", "aspx", "jsp", "jspa", "cgi", "pl", "cfm", "do":
+			return name[:dot], name[dot:]
 		}
 	}
 	return name, ""

@@ -1,0 +1,333 @@
+package urls
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Kind is what a URL names.
+type Kind uint8
+
+// The kinds. An aside is a search, a profile or a form.
+const (
+	Unknown Kind = iota
+	Thread
+	Board
+	Aside
+)
+
+// An Address is what a URL says by itself about the thread or board it shows.
+//
+// It errs on the side of keeping things apart: a token is left out of ID only
+// if it is known not to tell one thread from another. A page's own links join
+// what that leaves separate.
+type Address struct {
+	Kind Kind
+	// Base is the directory of the forum software, with a slash at each end.
+	Base string
+	// ID tells the thread or board from all others under Base. It is the
+	// forum's own id where that is recognised, and else the rest of First.
+	ID string
+	// First is the URL without its page, session, sort order and the like.
+	First string
+	// Page is the page number in the URL, or 0.
+	Page int
+	// Later is true if the URL has a page number or offset past the start.
+	Later bool
+	// Jump is true if the URL leads to a post, to the last page or to a
+	// neighbouring thread, so that it does not say which page it shows.
+	Jump bool
+	// Vague is true if nothing in First could tell one thread from another.
+	Vague bool
+	// Echo is true for a print view or the like.
+	Echo bool
+}
+
+// Key is equal for the addresses of one thread or board on a site.
+func (a Address) Key() string { return a.Base + "\x00" + a.ID }
+
+// Parse reads a URL. The title of its thread, if known, tells an id from a
+// number that a slug took from the title.
+func Parse(url, title string) Address {
+	r := reading{parts: split(url), title: title}
+	r.dropViews()
+	r.dropPageSegments()
+	if !r.idInRoute() && !r.idInQuery() {
+		r.idFromAll(url)
+	}
+	r.First = r.String()
+	return r.Address
+}
+
+// A reading is an Address in the making, and what is left of its URL.
+type reading struct {
+	Address
+	parts
+	title string
+	// routed is what the script and the parameters that pick an action say.
+	routed role
+}
+
+func (r *reading) setPage(n int) {
+	r.Page, r.Later = n, r.Later || n > 1
+}
+
+// dropViews removes the parameters that choose a page or a view of it.
+func (r *reading) dropViews() {
+	r.params = slices.DeleteFunc(r.params, func(p Param) bool {
+		name := roleOf(p.Name)
+		switch {
+		case name.is(pageWord) && number(p.Value) >= 0:
+			r.setPage(number(p.Value))
+		case name.is(offsetWord) && number(p.Value) >= 0:
+			// Where both occur, "st" is an age limit and "start" the offset.
+			r.Later = r.Later || number(p.Value) > 0
+		case name.is(echoWord) && p.Value != "0":
+			r.Echo = true
+		case name.is(jumpWord) && !isNumber(p.Value):
+			r.Jump = true
+		case name.is(routerParam):
+			return r.route(p)
+		default:
+			return IsNoise(p.Name) || IsSession(p.Name, p.Value) || name.is(sessionName) && p.Value == ""
+		}
+		return true
+	})
+}
+
+// route notes what an action parameter asks for, and whether it is only a view.
+func (r *reading) route(p Param) (isView bool) {
+	value := roleOf(p.Value)
+	switch {
+	case value.is(echoWord):
+		r.Echo = true
+	case value.is(jumpWord):
+		r.Jump = true
+	case p.Value == "linear" || p.Value == "flat":
+	default:
+		r.routed |= value
+		return false
+	}
+	return true
+}
+
+// dropPageSegments removes the end of a route if it names a page, a post or a view.
+func (r *reading) dropPageSegments() {
+	n := len(r.segments)
+	if n < 2 {
+		return
+	}
+	stem, extension := cutExtension(r.segments[n-1].text)
+	word := stem[:lettersAt(stem, 0)]
+	value := number(strings.TrimLeft(stem[len(word):], "-_,="))
+	is, before := roleOf(word), r.segments[n-2].text
+	afterID := hasDigit(before) && n > 2
+	switch {
+	case word == "" && value >= 0 && roleOf(before).is(pageWord):
+		r.setPage(value)
+		r.segments = r.segments[:n-2]
+		r.slash = r.slash || extension != ""
+		return
+	case value >= 0 && (is.is(pageWord) || word == "index" && extension != ""):
+		r.setPage(value)
+	case value >= 0 && word == "p" && n > 2 && value < maxPlausiblePage && !roleOf(before).is(threadRoute|boardRoute):
+		r.setPage(value)
+	case afterID && word == stem && is.is(echoWord):
+		r.Echo = true
+	case afterID && word == stem && is.is(jumpWord), afterID && word == "post" && value >= 0 && r.hasThreadRoute():
+		r.Jump = true
+	default:
+		return
+	}
+	// Software that puts its id after a dot ends the first page with a slash.
+	r.segments, r.slash = r.segments[:n-1], r.slash || extension != "" || dottedID(before) != ""
+}
+
+// maxPlausiblePage tells a page number from an id where a URL does not.
+const maxPlausiblePage = 1000
+
+func (r *reading) hasThreadRoute() bool {
+	return slices.ContainsFunc(r.segments, func(s segment) bool { return roleOf(s.text).is(threadRoute) })
+}
+
+// script returns the role of the last segment's name, and whether it is a script.
+func (r *reading) script() (name role, isScript bool) {
+	if len(r.segments) == 0 || r.slash {
+		return frontScript, false
+	}
+	stem, extension := cutExtension(r.segments[len(r.segments)-1].text)
+	return roleOf(stem), extension != "" && !strings.Contains(extension, "htm")
+}
+
+// idInQuery finds a thread or board that a parameter names.
+func (r *reading) idInQuery() bool {
+	script, _ := r.script()
+	words := script | r.routed
+	at := r.findParam(func(name string, is role) bool {
+		return is.is(threadParam) || words.is(threadRoute) && (name == "d" || strings.EqualFold(name, "id"))
+	})
+	if at < 0 {
+		at = r.findParam(func(name string, _ role) bool { return name == "num" && script == 0 })
+	}
+	kind := Thread
+	if at < 0 && !words.is(threadRoute|weakRoute) {
+		kind = Board
+		at = r.findParam(func(name string, is role) bool {
+			return is.is(boardParam) || words&boardRoute != 0 && !script.is(frontScript) && strings.EqualFold(name, "id")
+		})
+	}
+	if at < 0 {
+		return false
+	}
+	named := r.params[at].Name
+	r.ID = r.cutOffset(&r.params[at].Value)
+	r.Echo = r.Echo || script.is(echoWord)
+	r.params = slices.DeleteFunc(r.params, func(p Param) bool { return r.isPlaceInThread(p, named, kind) })
+
+	scope := r.queryScope(named, script)
+	r.Base, r.ID = r.directory(), scope+r.ID
+	switch {
+	case words.is(asideWord):
+		r.Kind = Aside
+	case kind == Thread && (words.is(threadRoute|echoWord) || script.is(frontScript) && !r.hasRouter()), kind == Board && scope == "":
+		r.Kind = kind
+	}
+	return true
+}
+
+func (r *reading) findParam(wanted func(name string, is role) bool) int {
+	return slices.IndexFunc(r.params, func(p Param) bool {
+		return digitsAt(p.Value, 0) > 0 && wanted(p.Name, roleOf(p.Name))
+	})
+}
+
+func (r *reading) hasRouter() bool {
+	return slices.ContainsFunc(r.params, func(p Param) bool { return p.Name == "action" || p.Name == "act" })
+}
+
+// isPlaceInThread reports whether p names a post or a page of what the
+// parameter called named identifies.
+func (r *reading) isPlaceInThread(p Param, named string, kind Kind) bool {
+	switch {
+	case !roleOf(p.Name).is(postParam) || !isNumber(p.Value):
+		return false
+	case p.Name == "p" && named == "id":
+		r.setPage(number(p.Value))
+	case kind == Thread:
+		r.Jump = true
+	default:
+		return false
+	}
+	return true
+}
+
+// cutOffset returns the id in a value such as "12.30", where an offset or a
+// post follows it, and rewinds the value to the first page.
+func (r *reading) cutOffset(value *string) string {
+	end := digitsAt(*value, 0)
+	id, rest := (*value)[:end], (*value)[end:]
+	if len(rest) < 2 || rest[0] != '.' && rest[0] != '/' {
+		return *value
+	}
+	if offset := number(rest[1:]); offset >= 0 {
+		r.Later = r.Later || offset > 0
+	} else {
+		r.Jump = true
+	}
+	if *value = id; rest[0] == '.' {
+		*value += ".0"
+	}
+	return id
+}
+
+// queryScope returns what else in the URL may be needed to tell threads apart:
+// some forums number each board's threads from 1.
+func (r *reading) queryScope(named string, script role) string {
+	if script.is(globalIDs) {
+		return ""
+	}
+	var scope []string
+	if !script.is(frontScript | threadRoute | boardRoute | echoWord) {
+		scope = append(scope, r.segments[len(r.segments)-1].text)
+	}
+	for _, p := range r.params {
+		isRoute := roleOf(p.Name).is(routerParam) && roleOf(p.Value).is(threadRoute|boardRoute)
+		if p.Name != named && !p.bare && !isRoute {
+			scope = append(scope, p.String())
+		}
+	}
+	if len(scope) == 0 {
+		return ""
+	}
+	slices.Sort(scope)
+	return strings.Join(scope, "&") + "&" + named + "="
+}
+
+// directory returns the path before the script.
+func (r *reading) directory() string {
+	if r.slash || len(r.segments) == 0 {
+		return joinDirectory(r.segments)
+	}
+	return joinDirectory(r.segments[:len(r.segments)-1])
+}
+
+func joinDirectory(segments []segment) string {
+	directory := "/"
+	for _, s := range segments {
+		directory += s.text + "/"
+	}
+	return directory
+}
+
+// idFromAll takes all that is left of a URL as its id.
+func (r *reading) idFromAll(url string) {
+	script, isScript := r.script()
+	words := script | r.routed
+	r.Base = "/"
+	route := r.segments
+	if isScript {
+		r.Base, route = r.directory(), route[len(route)-1:]
+	}
+	var items []string
+	named := slices.ContainsFunc(route, func(s segment) bool { return !isScript && !roleOf(s.text).is(frontScript|threadRoute) })
+	for _, p := range r.params {
+		items = append(items, p.String())
+		if is := roleOf(p.Name); is.is(postParam) && isNumber(p.Value) {
+			r.Jump = true
+		} else if !is.is(routerParam) && (!is.is(boardParam) || !words.is(threadRoute)) {
+			named = true
+		}
+	}
+	slices.Sort(items)
+	r.ID = strings.TrimSuffix(joinDirectory(route), "/")
+	if len(items) > 0 {
+		r.ID += "?" + strings.Join(items, "&")
+	}
+	if r.Vague = !named; r.Vague && (r.Page > 0 || r.Later) {
+		_, r.ID = Split(Escape(StripSession(url))) // what looked like a page may be all that names the thread
+	}
+	r.Echo = r.Echo || isScript && script.is(echoWord)
+	r.Kind = r.kindOfRoute(words, isScript)
+}
+
+func (r *reading) kindOfRoute(words role, isScript bool) Kind {
+	if !isScript {
+		words = r.routed
+	}
+	switch {
+	case words.is(asideWord):
+		return Aside
+	case words.is(threadRoute) && len(r.params) > 0:
+		return Thread
+	}
+	kind := Unknown
+	for i, s := range r.segments {
+		switch is := roleOf(s.text); {
+		case is.is(asideWord) && (i == 0 || i+1 < len(r.segments) && s.text != "help"):
+			return Aside
+		case is.is(boardRoute) && i+1 < len(r.segments) && !isScript:
+			kind = Board
+		}
+	}
+	return kind
+}
