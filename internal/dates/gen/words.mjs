@@ -108,7 +108,7 @@ function addRelative(lang, locale, style) {
       }
       // Some languages mark the past in the unit itself, and a Thai marker
       // begins like the word for "date".
-      const unmarked = before.length === 0 && ending === "" && !/[-−]/.test(format.format(-count, unit));
+      const unmarked = before.length === 0 && ending === "" && !/\p{Pd}|−/u.test(format.format(-count, unit));
       if (unmarked || lang === "th") add(lang, "unitAgo", u, after.join(" "));
       if (unmarked) continue;
       add(lang, "agoBefore", 0, before.join(" "));

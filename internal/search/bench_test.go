@@ -1,0 +1,100 @@
+package search
+
+import (
+	"flag"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/tabletest"
+)
+
+var benchPosts = flag.Int("posts", 20_000, "the number of posts in BenchmarkSearch")
+
+// word returns the word of a rank, where 0 is the commonest.
+func word(rank uint64) string { return "w" + strconv.FormatUint(rank, 36) }
+
+// zipfPosts yields posts of 10 to 90 words that follow Zipf's law, as prose does.
+func zipfPosts(n int) iter.Seq[table.Post] {
+	return func(yield func(table.Post) bool) {
+		random := rand.New(rand.NewPCG(1, 1))
+		ranks := rand.NewZipf(random, 1.1, 2, 200_000)
+		for i := range n {
+			words := make([]string, 10+random.IntN(81))
+			for j := range words {
+				words[j] = word(ranks.Uint64())
+			}
+			site, text := fmt.Sprint("forum", i*100/n, ".example"), strings.Join(words, " ")
+			if !yield(table.Post{
+				PostID: fmt.Sprintf("%016x", random.Uint64()), Site: site, ThreadID: fmt.Sprint(i / 10), Position: int32(i%10 + 1),
+				PageURL: fmt.Sprint("https://", site, "/t/", i/10), Author: fmt.Sprint("user", random.IntN(5000)),
+				PostedAt: tabletest.Noon(2010, 1, random.IntN(5000)), Text: text, HTML: "<p>" + text + "</p>",
+			}) {
+				return
+			}
+		}
+	}
+}
+
+// BenchmarkSearch reports how many queries take as long as one scan of the
+// posts table for a word.
+func BenchmarkSearch(b *testing.B) {
+	dir := tabletest.Empty(b)
+	tabletest.AddAll(b, dir, table.Posts, zipfPosts(*benchPosts))
+	var memory runtime.MemStats
+	var peakHeap uint64
+	started := time.Now()
+	index := open(b, dir, Options{Progress: func(int64, int64) {
+		runtime.ReadMemStats(&memory)
+		peakHeap = max(peakHeap, memory.HeapInuse)
+	}})
+	b.Logf("indexed %d posts in %v, with at most %d MiB of heap", *benchPosts, time.Since(started).Round(time.Second), peakHeap>>20)
+
+	var scan time.Duration
+	b.Run("baseline-scan", func(b *testing.B) {
+		for b.Loop() {
+			scanFor(b, dir, word(5000))
+		}
+		scan = b.Elapsed() / time.Duration(b.N)
+	})
+	for _, c := range []struct {
+		name string
+		Request
+	}{
+		{"rare-word", Request{Text: word(20_000)}},
+		{"word", Request{Text: word(2000)}},
+		{"two-words", Request{Text: word(500) + " " + word(2000)}},
+		{"phrase", Request{Text: `"` + word(100) + " " + word(1000) + `"`}},
+		{"word-site-dates", Request{Text: word(500), Site: "forum7.example", Since: "2015", Until: "2018-06"}},
+		{"word-author", Request{Text: word(500), Author: "user7"}},
+		{"common-word", Request{Text: word(50)}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var total int64
+			for b.Loop() {
+				_, total = find(b, index, c.Request)
+			}
+			b.ReportMetric(float64(total), "hits")
+			b.ReportMetric(float64(scan)*float64(b.N)/float64(b.Elapsed()), "queries/scan")
+		})
+	}
+}
+
+func scanFor(b *testing.B, dir, word string) {
+	hits := 0
+	for post, err := range table.Posts.Read(dir) {
+		if err != nil {
+			b.Fatal(err)
+		}
+		if strings.Contains(post.Text, word) {
+			hits++
+		}
+	}
+	b.ReportMetric(float64(hits), "hits")
+}
