@@ -2,18 +2,33 @@ package forum
 
 // A Template reads the posts of one page layout.
 type Template struct {
-	// Wrappers find the posts. There are several where an opening post or a
-	// nested reply is marked up unlike the rest.
-	Wrappers []Wrapper `json:"wrappers"`
+	// Posts finds the posts that repeat down the page.
+	Posts Wrapper `json:"posts"`
+	// Opening finds an opening post that is marked up unlike the replies.
+	Opening *Wrapper `json:"opening,omitempty"`
 	// DateOrder is "dmy" or "mdy", or empty where the pages do not settle it.
 	DateOrder string `json:"date_order,omitempty"`
+	// Confidence, from 0 to 1, is how sure it is that pages of this layout
+	// are forum threads. Zero, as in a template written by hand, counts as 1.
+	Confidence float64 `json:"confidence,omitempty"`
 }
 
 // A Wrapper is a T-wrapper scoped to a record, so that a missing field cannot
 // shift the next tuple.
+//
+// A path is a list of steps joined by " > ", and matches an element whose line
+// of ancestors ends in those steps. A step is a tag name or *, then any of
+// .class, #id (where * stands for a run of digits), [itemprop] and :N, the
+// place among the siblings that match the rest of the step. A field's path
+// that starts with "> " must reach back to the top of the record.
 type Wrapper struct {
-	// Record is the path that each record's first node ends.
-	Record string  `json:"record"`
+	// Record is the path of each record's first element.
+	Record string `json:"record"`
+	// Has, if set, is a path that the first element must hold. It tells a
+	// record's first row from the other rows of a table.
+	Has string `json:"has,omitempty"`
+	// Span is how many of the elements that follow the first may belong to the record.
+	Span   int     `json:"span,omitempty"`
 	Fields []Field `json:"fields"`
 }
 
@@ -22,4 +37,6 @@ type Field struct {
 	Name string `json:"name"`
 	// Paths are tried in order.
 	Paths []string `json:"paths"`
+	// Without lists the paths of elements whose text is no part of the value.
+	Without []string `json:"without,omitempty"`
 }
