@@ -27,13 +27,15 @@ func (x *Index) Search(ctx context.Context, q *Query, skip, limit int) (hits []H
 	request.Fields = []string{postField}
 	if len(q.wanted) == 0 {
 		request.Score = bleve.ScoreNone
+	} else {
+		// A shard holds few sites, so its own word counts would skew the ranks.
+		ctx = context.WithValue(ctx, blevesearch.SearchTypeKey, blevesearch.GlobalScoring)
 	}
 	all := bleve.NewIndexAlias(x.shards...)
 	if err := all.SetIndexMapping(x.shards[0].Mapping()); err != nil {
 		return nil, 0, err
 	}
-	// A shard holds few sites, so its own word counts would skew the ranks.
-	result, err := all.SearchInContext(context.WithValue(ctx, blevesearch.SearchTypeKey, blevesearch.GlobalScoring), request)
+	result, err := all.SearchInContext(ctx, request)
 	if err != nil {
 		return nil, 0, err
 	}
