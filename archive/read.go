@@ -1,165 +1,136 @@
 package archive
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
-	"net/http"
-	"net/textproto"
-	"strconv"
-	"strings"
-	"time"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/threadmill/threadmill/archive/internal/message"
+	"github.com/threadmill/threadmill/archive/internal/record"
+	"github.com/threadmill/threadmill/archive/internal/unpack"
 )
 
-// A Kind is what a file holds, under any compression.
-type Kind string
-
-// The kinds of file that Sniff tells apart.
-const (
-	Unknown Kind = "unknown"
-	Empty   Kind = "empty"
-	WARC    Kind = "WARC"
-	ARC     Kind = "ARC"
-	WACZ    Kind = "WACZ"
-	WET     Kind = "WET"
-	WAT     Kind = "WAT"
-	HTML    Kind = "HTML"
-)
-
-// SniffLen is how much of a file's start Sniff should be given.
-const SniffLen = 256 << 10
-
-// Sniff tells a file's kind from its first bytes.
-func Sniff(head []byte) Kind {
-	if z, err := gzip.NewReader(bytes.NewReader(head)); err == nil {
-		head, _ = io.ReadAll(io.LimitReader(z, 512))
-	}
-	switch {
-	case len(head) == 0:
-		return Empty
-	case bytes.HasPrefix(head, []byte("WARC/")):
-		return WARC
-	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")):
-		return HTML
-	}
-	return Unknown
-}
-
-// Responses yields the responses in a stream of any kind and compression.
+// Responses yields the responses in a stream of any kind and compression. A
+// WET or WAT file, or one of unknown kind, yields only an error that says so.
+// A WACZ file is first copied to a temporary file, since its directory comes last.
 func Responses(name string, r io.Reader) iter.Seq2[*Response, error] {
 	return func(yield func(*Response, error) bool) {
-		counted := &countingReader{r: r}
-		in := bufio.NewReader(counted)
-		for {
-			magic, err := in.Peek(2)
-			if err != nil {
-				return
-			}
-			offset, records := counted.n-int64(in.Buffered()), in
-			if magic[0] == 0x1f {
-				z, err := gzip.NewReader(in)
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				z.Multistream(false)
-				records = bufio.NewReader(z)
-			}
-			response, err := readRecord(records)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if records != in {
-				_, _ = io.Copy(io.Discard, records)
-			}
-			if response == nil {
-				continue
-			}
-			response.File, response.Offset, response.Length = name, offset, counted.n-int64(in.Buffered())-offset
-			if !yield(response, nil) {
-				return
-			}
+		found, head, err := readLayout(name, r)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		whole := rejoin(head, r)
+		s := newScan(name, yield)
+		defer s.release()
+		if found.kind == WACZ {
+			s.spoolZip(whole)
+		} else {
+			s.content(found, whole, 0)
 		}
 	}
 }
 
-type countingReader struct {
-	r io.Reader
-	n int64
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	c.n += int64(n)
-	return n, err
-}
-
-func readRecord(in *bufio.Reader) (*Response, error) {
-	text := textproto.NewReader(in)
-	_, _ = text.ReadLine()
-	header, err := text.ReadMIMEHeader()
-	if err != nil {
-		return nil, err
+// readLayout reads as much of r as it takes to know the file, or to refuse it.
+func readLayout(name string, r io.Reader) (found layout, head []byte, err error) {
+	var buffer bytes.Buffer
+	for _, size := range []int{previewSize, SniffLen} {
+		buffer.Grow(previewSize + bytes.MinRead)
+		if _, err := buffer.ReadFrom(io.LimitReader(r, int64(size-buffer.Len()))); err != nil {
+			return layout{}, nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if found = sniff(buffer.Bytes()); buffer.Len() < size || found.kind != Unknown && found.kind != Empty {
+			break
+		}
 	}
-	size, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
-	block, err := io.ReadAll(io.LimitReader(in, size+4))
-	if err != nil || header.Get("WARC-Type") != "response" || len(block) < 4 {
-		return nil, err
-	}
-	reply, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(block[:len(block)-4])), nil)
-	if err != nil {
-		return nil, nil
-	}
-	r := &Response{URL: strings.Trim(header.Get("WARC-Target-URI"), "<>"), Status: reply.StatusCode,
-		Location: reply.Header.Get("Location"), ContentType: reply.Header.Get("Content-Type")}
-	r.CapturedAt, _ = time.Parse(time.RFC3339, header.Get("WARC-Date"))
-	r.HTML = strings.Contains(strings.ToLower(r.ContentType), "html")
-	r.Body, _ = io.ReadAll(reply.Body)
-	var member bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&member, 1)
-	_, _ = z.Write([]byte("WARC/1.1\r\n"))
-	_ = http.Header(header).Write(z)
-	_, _ = z.Write(append([]byte("\r\n"), block...))
-	_ = z.Close()
-	r.member = member.Bytes()
-	return r, nil
+	return found, buffer.Bytes(), found.refusal(name)
 }
 
-// A File is an archive that can be read at any offset. Its methods may be
-// called from several goroutines at once.
-type File struct {
-	name string
-	r    io.ReaderAt
-	size int64
+// rejoin puts back what readLayout took from r.
+func rejoin(head []byte, r io.Reader) io.Reader { return io.MultiReader(bytes.NewReader(head), r) }
+
+// A scratch holds the memory that one reader uses again and again.
+type scratch struct {
+	buffers  unpack.Buffers
+	bodies   message.BodyDecoder
+	response Response
+	packer   *gzip.Writer
+	member   bytes.Buffer
 }
 
-// Open prepares the size bytes of r for reading.
-func Open(name string, r io.ReaderAt, size int64) (*File, error) {
-	return &File{name, r, size}, nil
-}
+// maxPooled keeps a rare huge record from pinning its memory.
+const maxPooled = 16 << 20
 
-// Splittable reports whether Range can share the file's records among workers.
-func (f *File) Splittable() bool { return false }
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// Range yields the responses that belong to the bytes [start, end).
-func (f *File) Range(start, end int64) iter.Seq2[*Response, error] {
-	if start > 0 || end <= 0 {
-		return func(func(*Response, error) bool) {}
+func (s *scratch) release() {
+	if s.buffers.Size()+s.bodies.Size()+s.member.Cap() <= maxPooled {
+		scratches.Put(s)
 	}
-	return Responses(f.name, io.NewSectionReader(f.r, 0, f.size))
 }
 
-// At reads the response with the given Offset and Length. The caller owns it.
-func (f *File) At(offset, length int64) (*Response, error) {
-	record := make([]byte, length)
-	if n, err := f.r.ReadAt(record, offset); n < len(record) {
-		return nil, err
+// pack compresses parts into one member, valid until the next call.
+func (s *scratch) pack(parts ...[]byte) []byte {
+	if s.packer == nil {
+		s.packer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // fails only on a bad level
 	}
-	return new(Decoder).Decode(f.name, offset, record)
+	s.member.Reset()
+	pack(s.packer, &s.member, parts...)
+	return s.member.Bytes()
+}
+
+// A scan is one run of an iterator. Its methods return whether to go on.
+type scan struct {
+	*scratch
+	file  string
+	yield func(*Response, error) bool
+	// inside is set within a compressed zip entry, whose records have no offsets of their own.
+	inside bool
+}
+
+func newScan(file string, yield func(*Response, error) bool) *scan {
+	return &scan{scratch: scratches.Get().(*scratch), file: file, yield: yield}
+}
+
+// content reads a whole file of known layout, which starts at offset.
+func (s *scan) content(found layout, r io.Reader, offset int64) bool {
+	stream := s.buffers.Stream(unpack.Format{Compression: found.compression}, r, offset, record.Starts)
+	if found.kind == HTML {
+		return s.savedPage(stream)
+	}
+	return s.records(stream, offset)
+}
+
+// records reads a stream that starts at offset.
+func (s *scan) records(stream unpack.Stream, offset int64) bool {
+	for reader := record.NewReader(stream); ; {
+		response, err := s.next(s.file, reader)
+		damage, damaged := errors.AsType[*RecordError](err)
+		switch {
+		case err == io.EOF:
+			return true
+		case err != nil && !damaged:
+			return s.fail(err)
+		case s.inside && damaged:
+			damage.Offset = offset
+		case s.inside:
+			response.Offset, response.Length = offset, 0
+		}
+		if !s.yield(response, err) {
+			return false
+		}
+	}
+}
+
+// fail yields an error after which the file cannot be read.
+func (s *scan) fail(err error) bool {
+	s.yield(nil, fmt.Errorf("%s: %w", s.file, err))
+	return false
 }
 
 // ErrNoResponse is the cause when a record that was asked for holds no response.
@@ -167,16 +138,20 @@ var ErrNoResponse = errors.New("the record holds no HTTP response")
 
 // A Decoder reads single records, with buffers that it uses again. The zero
 // value is ready; each goroutine needs its own.
-type Decoder struct{}
+type Decoder struct{ scratch scratch }
 
-// Decode reads one record: the result of Member, or the bytes that an index
-// names in a file. The response is valid until the next call.
-func (d *Decoder) Decode(file string, offset int64, record []byte) (*Response, error) {
-	for r, err := range Responses(file, bytes.NewReader(record)) {
-		if r != nil {
-			r.Offset = offset
-		}
-		return r, err
+// Decode reads the first response in data, which is the result of Member or the
+// bytes that an index names in a file. The response is valid until the next
+// call, and may point into data. Any error is a *RecordError.
+func (d *Decoder) Decode(file string, offset int64, data []byte) (*Response, error) {
+	return d.scratch.decode(file, offset, data, nil)
+}
+
+func (s *scratch) decode(file string, offset int64, data, dictionary []byte) (*Response, error) {
+	format := unpack.Format{Compression: unpack.Detect(data), Dictionary: dictionary}
+	response, err := s.next(file, record.NewReader(s.buffers.StreamBytes(format, data, offset, record.Starts)))
+	if err == io.EOF {
+		return nil, &RecordError{File: file, Offset: offset, Err: ErrNoResponse}
 	}
-	return nil, &RecordError{File: file, Offset: offset, Err: ErrNoResponse}
+	return response, err
 }

@@ -11,8 +11,11 @@ package archive
 
 import (
 	"fmt"
-	"strings"
 	"time"
+
+	"github.com/threadmill/threadmill/archive/internal/charset"
+	"github.com/threadmill/threadmill/archive/internal/record"
+	"github.com/threadmill/threadmill/archive/internal/unpack"
 )
 
 // A Response is one captured HTTP response, of any status and media type.
@@ -36,18 +39,43 @@ type Response struct {
 	// alone by File.At, as when the file is compressed as a whole.
 	Length int64
 
-	member []byte
+	record  *record.Record // nil for a saved page
+	scratch *scratch
 }
 
-// Text returns the body as valid UTF-8, in memory of its own.
-func (r *Response) Text() string {
-	return strings.ToValidUTF8(string(r.Body), "\uFFFD")
-}
+// Text returns the body as valid UTF-8, in memory of its own. A body that is
+// valid UTF-8 is taken as such, whatever it declares; else its byte order mark,
+// the declared charset and detection are tried in that order.
+func (r *Response) Text() string { return charset.Decode(r.Body, r.ContentType) }
 
 // Member returns the response as one gzip member that holds one WARC record,
 // for Decoder.Decode to read. It costs nothing where the file stores it so.
 // The bytes last as long as Body.
-func (r *Response) Member() []byte { return r.member }
+func (r *Response) Member() []byte {
+	rec, separator := r.record, []byte(record.Separator)
+	switch {
+	case rec == nil:
+		return r.scratch.pack(r.standInHeader(r.Body), r.Body, separator)
+	case rec.ARC || rec.Oversized:
+		return r.scratch.pack(r.standInHeader(rec.Block()), rec.Block(), separator)
+	case unpack.Detect(rec.Stored) == unpack.Gzip:
+		return rec.Stored
+	}
+	return r.scratch.pack(rec.Bytes, separator)
+}
+
+// standInHeader is the WARC header of a response that has none to reuse.
+func (r *Response) standInHeader(block []byte) []byte {
+	kind, fields := "response", []string{"Content-Type: application/http; msgtype=response"}
+	if r.Resource {
+		kind, fields = "resource", []string{"Content-Type: " + r.ContentType}
+	}
+	if r.Truncated {
+		fields = append(fields, "WARC-Truncated: unspecified")
+	}
+	header, _ := recordHeader(kind, r.URL, r.CapturedAt, block, fields...)
+	return header
+}
 
 // A RecordError reports a piece of a file that was skipped.
 type RecordError struct {
