@@ -222,3 +222,6 @@ func (p Path) matches(t *tree.Tree, n, first tree.Node) bool {
 	}
 	return !p.Anchored || n < first
 }
+
+// Matches reports whether the path ends at n.
+func (p Path) Matches(t *tree.Tree, n tree.Node) bool { return p.matches(t, n, tree.Root) }

@@ -1,0 +1,106 @@
+package byline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/hints"
+	"github.com/threadmill/threadmill/internal/wrap"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// maxLabel is the longest text in bytes that is only the label of a date.
+	maxLabel = 40
+	// labelReach is how many elements around a date may name it by their class.
+	labelReach = 3
+	// maxLabelledNodes is the size past which an element is more than a labelled date.
+	maxLabelledNodes = 14
+)
+
+// setRole tells what a date is the date of, from the words before it, else
+// from a label on the line above, from the words after it, or from class names.
+func (s *scanner) setRole(stamp *Stamp, above string, alone bool) {
+	label := hints.In(s.ownWords(stamp))
+	if strings.TrimSpace(stamp.Before) == "" && len(above) <= maxLabel && strings.Count(above, " ") <= 2 && !strings.ContainsAny(above, "0123456789") {
+		label = hints.In(above) & (hints.SaysJoined | hints.SaysLatest)
+	}
+	if alone && len(stamp.After) <= maxLabel && !label.Has(hints.SaysPosted) && endsWithVerb(stamp) {
+		label |= hints.SaysEdited
+	}
+	switch {
+	case label.Has(hints.SaysEdited):
+		stamp.Role = Edited
+	case label.Has(hints.SaysPosted) && !label.Has(hints.SaysLatest):
+		stamp.Labelled = true
+	case label.Has(hints.SaysJoined):
+		stamp.Role = Joined
+	case label.Has(hints.SaysLatest):
+		stamp.Role = Latest
+	default:
+		stamp.Role = roleByClass(s.t, stamp.Node)
+	}
+}
+
+// ownWords returns the text before a date without that of links and headings,
+// since a subject or a user name may hold any word.
+func (s *scanner) ownWords(stamp *Stamp) string {
+	before := stamp.Before
+	for _, p := range s.pieces {
+		if p.node >= stamp.Node && s.t.End(stamp.Node) > p.node || len(before) == 0 {
+			break
+		}
+		parent := s.t.Parent(p.node)
+		if link := LinkAround(s.t, parent); link != tree.None && s.t.End(link) <= stamp.Node && strings.Count(p.text, " ") != 1 || len(p.text) > 2*maxLabel {
+			if !isOnly(p.text, hints.SaysEdited) {
+				before = strings.Replace(before, p.text, "", 1)
+			}
+		}
+	}
+	if len(before) > 2*maxLabel {
+		before = before[len(before)-2*maxLabel:]
+	}
+	return before
+}
+
+func isOnly(text string, label hints.Label) bool {
+	return !strings.Contains(text, " ") && len(text) > len("edit") && hints.In(text).Has(label)
+}
+
+// endsWithVerb reports an edit notice in a language that puts the verb last.
+// A lone "(edited)" after a date only flags the post.
+func endsWithVerb(stamp *Stamp) bool {
+	after := strings.TrimSpace(stamp.After)
+	return strings.Count(strings.TrimSpace(stamp.Before), " ") >= 2 && !strings.Contains(strings.ToLower(after), "edit") &&
+		!strings.Contains(after, " ") && hints.In(after).Has(hints.SaysEdited)
+}
+
+func roleByClass(t *tree.Tree, n tree.Node) Role {
+	for range labelReach {
+		if n == tree.Root || t.End(n)-n > maxLabelledNodes {
+			break
+		}
+		switch class := hints.OfName(t.Attr(n, "class")); {
+		case class.Has(hints.Joined):
+			return Joined
+		case class.Has(hints.Edited):
+			return Edited
+		}
+		n = t.Parent(n)
+	}
+	return Posted
+}
+
+// cardNodes is the size of the largest box that holds one user and one date.
+const cardNodes = 60
+
+// IsEditor reports whether the dates nearest to a name are all dates of edits,
+// so that the name is the editor's.
+func IsEditor(t *tree.Tree, name tree.Node, stampsIn func(wrap.Range) []Stamp) bool {
+	for n := name; n > tree.Root && t.End(n)-n <= cardNodes; n = t.Parent(n) {
+		if stamps := stampsIn(wrap.Range{Start: n, End: t.End(n)}); len(stamps) > 0 {
+			return !slices.ContainsFunc(stamps, func(s Stamp) bool { return s.Role != Edited })
+		}
+	}
+	return false
+}

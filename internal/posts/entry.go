@@ -1,0 +1,287 @@
+package posts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/byline"
+	"github.com/threadmill/threadmill/internal/dates"
+	"github.com/threadmill/threadmill/internal/prose"
+	"github.com/threadmill/threadmill/internal/records"
+	"github.com/threadmill/threadmill/internal/wrap"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// An entry is a post whose parts have been found, before its text is rendered.
+type entry struct {
+	wrap.Record
+	body, signature tree.Node
+	without         []tree.Node // furniture and nested replies in the body, in document order
+	opening         bool
+
+	stamps     []byline.Stamp // all outside the text
+	date       *byline.Stamp
+	author     string
+	authorLink tree.Node
+	// fitted says that the wrapper's own paths found the date or the author.
+	fitted bool
+
+	id, permalink, replyTo string
+}
+
+// findEntries runs a wrapper, keeping out of the ranges that are taken.
+func findEntries(w *wrap.Wrapper, p *tree.Page, taken []Span) []entry {
+	text, lang := w.Field(records.TextField), p.Lang()
+	found := w.Records(p.Tree)
+	var starts []tree.Node
+	for _, record := range found {
+		if record.First(text.Paths...) != tree.None {
+			starts = append(starts, record.Start)
+		}
+	}
+	if len(starts) < len(found) {
+		found = wrap.Cut(p.Tree, starts, w.Span)
+	}
+	var entries []entry
+	for _, record := range found {
+		if len(taken) > 0 {
+			if record.Start >= taken[0].Start {
+				break
+			}
+			record.End = min(record.End, taken[0].Start)
+		}
+		e := entry{Record: record, body: record.First(text.Paths...), authorLink: tree.None}
+		if e.body == tree.None || p.End(e.body) > record.End || isQuoted(p.Tree, record.Start) {
+			continue
+		}
+		e.signature = record.First(w.Field(records.SignatureField).Paths...)
+		e.findFurniture(text.Without)
+		e.findDate(w.Field(records.DateField), lang)
+		e.findAuthor(w.Field(records.AuthorField), lang)
+		// Only the first post may have a byline of its own kind.
+		if e.fitted || len(entries) == 0 && e.date != nil && e.author != "" || len(w.Fields) == 1 {
+			entries = append(entries, e)
+		}
+	}
+	return withoutAdverts(p.Tree, entries)
+}
+
+func isQuoted(t *tree.Tree, n tree.Node) bool {
+	const reach = 3
+	for range reach {
+		if n = t.Parent(n); n <= tree.Root {
+			break
+		}
+		if t.Tag(n) == atom.Blockquote && strings.Contains(t.Attr(n, "class"), "uote") {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *entry) findFurniture(paths []wrap.Path) {
+	body := Span{Start: e.body + 1, End: e.Tree.End(e.body)}
+	for _, path := range paths {
+		for n := range e.All(path) {
+			if body.Holds(n) {
+				e.without = append(e.without, n)
+				break
+			}
+		}
+	}
+	for _, nested := range e.Nested {
+		for n := nested.Start; body.Holds(n) && n < nested.End; n = e.Tree.End(n) {
+			e.without = append(e.without, n)
+		}
+	}
+	if body.Holds(e.signature) {
+		e.without = append(e.without, e.signature)
+	}
+	slices.Sort(e.without)
+}
+
+// isText reports whether a node is part of the post's text or signature.
+func (e *entry) isText(n tree.Node) bool {
+	if e.signature != tree.None && e.signature <= n && n < e.Tree.End(e.signature) {
+		return true
+	}
+	if n <= e.body || n >= e.Tree.End(e.body) {
+		return false
+	}
+	next, exact := slices.BinarySearch(e.without, n)
+	return !exact && (next == 0 || e.Tree.End(e.without[next-1]) <= n)
+}
+
+// frame yields the record's elements and texts that are no part of the post's text.
+func (e *entry) frame(yield func(tree.Node) bool) {
+	for n := range e.Nodes() {
+		if !e.isText(n) && !yield(n) {
+			return
+		}
+	}
+}
+
+func (e *entry) findDate(field wrap.Field, lang string) {
+	e.stamps = byline.Stamps(e.Tree, lang, e.Start, e.End, func(n tree.Node) bool {
+		_, nested := slices.BinarySearchFunc(e.Nested, n, func(r Span, n tree.Node) int { return cmp.Compare(r.Start, n) })
+		return nested || n == e.signature || n == e.body && len(e.without) == 0 && !e.holdsField(n, field) || e.Tree.Tag(n) == atom.Blockquote && n > e.body
+	})
+	for n := range e.All(field.Paths...) {
+		for i, stamp := range e.stamps {
+			if stamp.Role == byline.Posted && n <= stamp.Node && stamp.Node < e.Tree.End(n) {
+				e.date, e.fitted = &e.stamps[i], true
+				return
+			}
+		}
+	}
+	for i, stamp := range e.stamps {
+		if best := stamp.Best(); stamp.Role == byline.Posted && !e.isText(stamp.Node) && (best.HasTime || best.Relative || stamp.Labelled) {
+			e.date = &e.stamps[i]
+			return
+		}
+	}
+}
+
+// holdsField reports a byline that stands bare in the same element as the text.
+func (e *entry) holdsField(n tree.Node, field wrap.Field) bool {
+	return e.First(field.Paths...) == n
+}
+
+func (e *entry) stampsIn(r Span) []byline.Stamp {
+	from := slices.IndexFunc(e.stamps, func(s byline.Stamp) bool { return r.Holds(s.Node) })
+	if from < 0 {
+		return nil
+	}
+	to := from
+	for to < len(e.stamps) && r.Holds(e.stamps[to].Node) {
+		to++
+	}
+	return e.stamps[from:to]
+}
+
+func (e *entry) findAuthor(field wrap.Field, lang string) {
+	take := func(n tree.Node) bool {
+		if e.isText(n) || byline.IsEditor(e.Tree, n, e.stampsIn) {
+			return false
+		}
+		if e.author, e.authorLink = byline.Name(e.Tree, n, lang); e.author == "" {
+			e.authorLink = tree.None
+		}
+		return e.author != ""
+	}
+	for n := range e.All(field.Paths...) {
+		if take(n) {
+			e.fitted = true
+			return
+		}
+	}
+	for n := range e.frame {
+		if n < e.body && e.Tree.Tag(n) == atom.A && byline.IsProfile(e.Tree.Attr(n, "href")) && take(n) {
+			return
+		}
+	}
+}
+
+// withoutAdverts drops the records that have neither a date nor a profile,
+// where nearly all the others have a date: advertisements dressed as posts.
+func withoutAdverts(t *tree.Tree, entries []entry) []entry {
+	dated := 0
+	for i := range entries {
+		if entries[i].date != nil {
+			dated++
+		}
+	}
+	if 2*dated <= len(entries) {
+		return entries
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool {
+		return e.date == nil && (e.authorLink == tree.None || !byline.IsProfile(t.Attr(e.authorLink, "href")))
+	})
+}
+
+// repeats reports a thread's heading that names the author and date of its first post.
+func (e *entry) repeats(first *entry) bool {
+	return e.author == first.author && e.date != nil && first.date != nil && e.date.Text == first.date.Text && !e.date.Best().Relative && e.date.Best().HasTime ||
+		e.Tree.Text(e.body) == e.Tree.Text(first.body)
+}
+
+// span returns the post's nodes, without the replies nested in it.
+func (e *entry) span(t *tree.Tree) Span {
+	span := Span{Start: e.Start, End: e.End}
+	if len(e.Nested) > 0 && e.Nested[0].Start >= t.End(e.body) {
+		span.End = e.Nested[0].Start
+	}
+	return span
+}
+
+func (e *entry) post(p *tree.Page, body prose.Body, order dates.Order) forum.Post {
+	post := forum.Post{
+		NativeID: e.id, Permalink: e.permalink, ReplyToNativeID: e.replyTo, Opening: e.opening, Author: e.author,
+		Text: body.Text, Quotes: body.Quotes, Signature: body.Signature, Links: body.Links,
+		HTML: e.html(), Truncated: isCut(p, e.body),
+	}
+	if e.signature != tree.None {
+		post.Signature = prose.WithoutRule(prose.Plain(p, e.signature))
+	}
+	if e.authorLink != tree.None {
+		if href := p.Attr(e.authorLink, "href"); href != "" && href[0] != '#' {
+			post.AuthorURL = p.Resolve(href)
+		}
+	}
+	if e.date != nil {
+		post.PostedAt, post.PostedAtText = resolve(e.date, p, order), e.date.Text
+	}
+	e.addAuthorDetails(p, &post, order)
+	return post
+}
+
+// html returns the body's markup, up to any replies nested in it.
+func (e *entry) html() string {
+	markup := e.Tree.OuterHTML(e.body)
+	if len(e.Nested) > 0 && e.body < e.Nested[0].Start && e.Nested[0].Start < e.Tree.End(e.body) {
+		start, _ := e.Tree.Offsets(e.body)
+		reply, _ := e.Tree.Offsets(e.Nested[0].Start)
+		return markup[:max(0, min(len(markup), reply-start))]
+	}
+	return markup
+}
+
+// isCut reports a body in which the capture ends. Old crawls often lack the mark for that.
+func isCut(p *tree.Page, body tree.Node) bool {
+	if !p.Unclosed(body) {
+		return false
+	}
+	const tail = 2000
+	markup := p.OuterHTML(body)
+	end := strings.ToLower(markup[max(0, len(markup)-tail):])
+	return p.Truncated || p.Cut() || !strings.Contains(end, "</body") && !strings.Contains(end, "</html")
+}
+
+// confidence lowers a page's confidence for each sign that a post was misread.
+func confidence(page float64, e *entry, post *forum.Post) float64 {
+	const shortText = 20
+	doubts := []struct {
+		applies bool
+		factor  float64
+	}{
+		{post.Author == "", 0.7},
+		{e.date == nil, 0.8},
+		{e.id == "", 0.95},
+		{!e.fitted || e.opening, 0.9},
+		{post.Text == "", 0.7},
+		{len(post.Text) < shortText, 0.9},
+		{len(post.Quotes) > 0, 0.97},
+		{post.Truncated, 0.5},
+	}
+	for _, doubt := range doubts {
+		if doubt.applies {
+			page *= doubt.factor
+		}
+	}
+	return math.Round(page*100) / 100
+}

@@ -1,0 +1,176 @@
+package posts
+
+import (
+	"fmt"
+
+	"github.com/threadmill/threadmill/internal/records"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// Guess returns the posts of one page, with no model. Articles and their
+// comments, shops, and lists of threads or members give none.
+func Guess(p *tree.Page) Result {
+	s := study(p)
+	if s.best != nil {
+		return s.best.template.result(p, s.best.entries, byStructure)
+	}
+	if result := embeddedPosts(s); len(result.Posts) > 0 {
+		return result
+	}
+	return Result{NeedsJavaScript: s.needsJavaScript()}
+}
+
+// Explain says, a line at a time, which records on a page looked like posts,
+// and why they were kept or rejected.
+func Explain(p *tree.Page) []string {
+	s := study(p)
+	var lines []string
+	for _, r := range s.readings {
+		outcome := "rejected"
+		if r == s.best {
+			outcome = "kept"
+		}
+		lines = append(lines, fmt.Sprintf("%d × %s: %s, with odds of %+.1f", len(r.entries), r.template.posts.Record, outcome, r.odds()))
+		for _, c := range r.cues {
+			lines = append(lines, fmt.Sprintf("  %+.1f %s", c.weight, c.reason))
+		}
+	}
+	if len(lines) == 0 {
+		lines = append(lines, "no text on the page has a date or an author's name beside it")
+	}
+	if s.best == nil {
+		if found := len(embeddedPosts(s).Posts); found > 0 {
+			lines = append(lines, fmt.Sprintf("%d posts in JSON embedded in the page: kept", found))
+		} else if s.needsJavaScript() {
+			lines = append(lines, "the page looks like a thread that needs JavaScript to show its posts")
+		}
+	}
+	return lines
+}
+
+// A pageStudy is what one page shows without a model.
+type pageStudy struct {
+	page     *records.Page
+	setting  setting
+	readings []*reading
+	best     *reading // nil if the page has no posts
+}
+
+// A reading is one way to see posts on a page.
+type reading struct {
+	template *template
+	// rows are the records behind the template's posts, and opening the one behind its opening.
+	rows    []records.Sample
+	opening *records.Sample
+	layout  *records.Layout
+	entries []entry
+	cues    []cue
+}
+
+const (
+	// maxRuns is how many of a page's runs are read in full. The second may be
+	// the thread, where the first is a long list of related threads.
+	maxRuns = 2
+	// maxRows is how many records a wrapper is learned from.
+	maxRows = 24
+)
+
+func study(p *tree.Page) *pageStudy {
+	s := &pageStudy{page: records.Measure(p)}
+	if len(s.page.Stamps)+len(s.page.Names) == 0 {
+		s.setting = settingOf(p)
+		return s
+	}
+	s.setting = settingOf(p)
+	runs := s.page.Runs()
+	var rejected []Span
+	for _, run := range runs {
+		if len(s.readings) == maxRuns || overlaps(run, rejected) {
+			continue
+		}
+		r := s.readRun(run)
+		if r == nil {
+			continue
+		}
+		if s.keep(r) {
+			return s
+		}
+		rejected = append(rejected, spansOf(r.entries)...)
+	}
+	if r := s.readLone(); r != nil && !overlaps(records.Run{Records: r.rows}, rejected) {
+		s.keep(r)
+	}
+	return s
+}
+
+// overlaps reports whether a run's first or last record lies in a rejected one.
+func overlaps(run records.Run, rejected []Span) bool {
+	first, last := run.Records[0], run.Records[len(run.Records)-1]
+	for _, span := range rejected {
+		if span.Holds(first.Start) || span.Holds(last.Start) || len(run.Records) > 1 && (Span{Start: last.Start, End: last.End}).Holds(span.Start) {
+			return true
+		}
+	}
+	return false
+}
+
+// keep judges a reading, and reports whether it is a thread.
+func (s *pageStudy) keep(r *reading) bool {
+	r.cues = s.cues(r)
+	s.readings = append(s.readings, r)
+	if r.odds() <= 0 {
+		return false
+	}
+	r.template.confidence, s.best = r.confidence(), r
+	return true
+}
+
+func (s *pageStudy) readRun(run records.Run) *reading {
+	r := &reading{rows: run.Records, layout: run.Layout}
+	if rows := records.Spread(run.Records, maxRows); len(rows) > run.Layout.Rows() {
+		if r.layout = records.Analyse(rows); r.layout == nil {
+			return nil
+		}
+	}
+	r.template = &template{posts: r.layout.Wrapper()}
+	if r.entries = r.template.entries(s.page.Page); len(r.entries) == 0 {
+		return nil
+	}
+	if opening, layout := s.page.Lone(spansOf(r.entries), r.entries[0].body); layout != nil {
+		r.template.opening = layout.Wrapper()
+		if entries := r.template.entries(s.page.Page); entries[0].opening && s.isOpening(&entries[0], &entries[1], layout) {
+			r.entries, r.opening = entries, &opening
+		} else {
+			r.template.opening = nil
+		}
+	}
+	return r
+}
+
+// isOpening tells an opening post from a notice or a description above the posts.
+func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
+	p := s.page
+	class := p.Attr(e.body, "class")
+	sameMarkup := class != "" && firstClass(p.Tree, e.body) == firstClass(p.Tree, reply.body)
+	whole := e.author != "" && (e.date != nil || reply.date == nil)
+	const shortest = 40
+	switch {
+	case sameMarkup:
+		return true
+	case e.author == reply.author && e.author != "" && !layout.BodyLabelled():
+		return whole && e.date != nil && e.date.Text != reply.date.Text
+	}
+	return whole && (layout.BodyLabelled() || p.FreeTextIn(p.Subtree(e.body)) >= shortest)
+}
+
+func (s *pageStudy) readLone() *reading {
+	sample, layout := s.page.Lone(nil, tree.None)
+	if layout == nil {
+		return nil
+	}
+	r := &reading{rows: []records.Sample{sample}, layout: layout, template: &template{posts: layout.Wrapper()}}
+	if r.entries = r.template.entries(s.page.Page); len(r.entries) == 0 {
+		return nil
+	}
+	return r
+}

@@ -1,0 +1,165 @@
+// Package posts reads the posts of a forum page: by a site's templates where
+// it has them, and else from the page alone. It also decides whether records
+// that look like posts are a forum's, or comments, reviews or a list of threads.
+//
+// Nothing here does I/O, and different pages may be read concurrently.
+package posts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/dates"
+	"github.com/threadmill/threadmill/internal/prose"
+	"github.com/threadmill/threadmill/internal/records"
+	"github.com/threadmill/threadmill/internal/wrap"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A Result is the posts of one page, in page order.
+type Result struct {
+	Posts []forum.Post
+	// Spans holds the nodes of each post.
+	Spans []Span
+	// NeedsJavaScript marks a thread page whose posts are not in its HTML.
+	NeedsJavaScript bool
+}
+
+// A Span is the nodes from Start up to End.
+type Span = wrap.Range
+
+// The values of forum.Post.Method.
+const (
+	byWrapper   = "wrapper"
+	byStructure = "structure"
+	byJSON      = "json"
+)
+
+// Read returns the posts that the first fitting template finds. It does not ask
+// whether the page is a thread, so it also reads search results in the same markup.
+func Read(templates []forum.Template, p *tree.Page) Result {
+	for _, source := range templates {
+		t, err := compile(source)
+		if err != nil {
+			continue // Check reports it when the model is loaded
+		}
+		if entries := t.entries(p); len(entries) > 0 {
+			return t.result(p, entries, byWrapper)
+		}
+	}
+	return Result{}
+}
+
+// Check reports what is wrong with a template that a user may have edited.
+func Check(source forum.Template) error {
+	_, err := compile(source)
+	return err
+}
+
+// A template is a forum.Template ready to run.
+type template struct {
+	posts, opening *wrap.Wrapper // opening may be nil
+	order          dates.Order
+	confidence     float64
+}
+
+func compile(source forum.Template) (*template, error) {
+	t := &template{order: dates.Order(source.DateOrder), confidence: cmp.Or(source.Confidence, 1)}
+	if t.order != dates.Unknown && t.order != dates.DayFirst && t.order != dates.MonthFirst {
+		return nil, fmt.Errorf("date_order is %q, not %q or %q", t.order, dates.DayFirst, dates.MonthFirst)
+	}
+	if t.confidence < 0 || t.confidence > 1 {
+		return nil, fmt.Errorf("confidence is %v, not between 0 and 1", t.confidence)
+	}
+	var err error
+	if t.posts, err = compileWrapper(source.Posts); err != nil {
+		return nil, fmt.Errorf("posts: %w", err)
+	}
+	if source.Opening != nil {
+		if t.opening, err = compileWrapper(*source.Opening); err != nil {
+			return nil, fmt.Errorf("opening: %w", err)
+		}
+	}
+	return t, nil
+}
+
+func compileWrapper(source forum.Wrapper) (*wrap.Wrapper, error) {
+	w, err := wrap.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	known := []string{records.TextField, records.AuthorField, records.DateField, records.SignatureField}
+	for _, field := range w.Fields {
+		if !slices.Contains(known, field.Name) {
+			return nil, fmt.Errorf("field %q is none of %s", field.Name, strings.Join(known, ", "))
+		}
+	}
+	if len(w.Field(records.TextField).Paths) == 0 {
+		return nil, fmt.Errorf("no path for the field %q", records.TextField)
+	}
+	return w, nil
+}
+
+func (t *template) source() forum.Template {
+	source := forum.Template{Posts: t.posts.Source(), DateOrder: string(t.order), Confidence: t.confidence}
+	if t.opening != nil {
+		opening := t.opening.Source()
+		source.Opening = &opening
+	}
+	return source
+}
+
+// entries finds the page's posts and their bylines.
+func (t *template) entries(p *tree.Page) []entry {
+	entries := findEntries(t.posts, p, nil)
+	if t.opening == nil {
+		return entries
+	}
+	replies := spansOf(entries)
+	for _, e := range findEntries(t.opening, p, replies) {
+		if len(entries) == 0 || e.body < entries[0].Start && !e.repeats(&entries[0]) {
+			e.opening = true
+			return slices.Insert(entries, 0, e)
+		}
+	}
+	return entries
+}
+
+func spansOf(entries []entry) []Span {
+	spans := make([]Span, len(entries))
+	for i, e := range entries {
+		spans[i] = Span{Start: e.Start, End: e.End}
+	}
+	return spans
+}
+
+func (t *template) result(p *tree.Page, entries []entry, method string) Result {
+	order := t.order
+	if order == dates.Unknown {
+		order = settleOrder([]pageEntries{{p, entries}})
+	}
+	identify(p, entries)
+	reader := prose.Reader{Page: p, Lang: p.Lang()}
+	var result Result
+	places := make([]int, len(entries)) // in result.Posts, from 1
+	parents := nesting(p.Tree, entries)
+	for i := range entries {
+		e := &entries[i]
+		body := reader.Read(e.body, e.without, e.author)
+		if body.Text == "" && len(body.Quotes) == 0 && !body.HasMedia {
+			continue
+		}
+		post := e.post(p, body, order)
+		post.Method, post.Confidence = method, confidence(t.confidence, e, &post)
+		if parents[i] >= 0 {
+			post.NestedIn = places[parents[i]]
+		}
+		result.Posts = append(result.Posts, post)
+		result.Spans = append(result.Spans, e.span(p.Tree))
+		reader.Earlier, places[i] = result.Posts, len(result.Posts)
+	}
+	return result
+}

@@ -1,0 +1,132 @@
+package posts
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A setting is what a page says of itself, apart from its records.
+type setting struct {
+	forumHost  bool // the host name has a word for a forum
+	forumPath  bool // the path has one
+	threadPath bool // the path has a word for a thread
+	forumLinks bool // several links on the site have such words
+	// discussion and publication say that schema.org or Open Graph markup calls the
+	// page a discussion, or an article, a product or the like.
+	discussion, publication bool
+}
+
+var (
+	forumWords = []string{"forum", "foro", "foorum", "forun", "phpbb", "board", "communit", "comunidad", "communaut", "discuss", "discourse", "bbs", "talk",
+		"answers", "diskus", "dyskus", "форум", "%d1%84%d0%be%d1%80%d1%83%d0%bc"}
+	threadWords = []string{"thread", "topic", "showpost", "showflat", "discussion", "question", "thema", "tema", "temat", "sujet", "konu", "hilo", "frage", "comments", "t", "d"}
+)
+
+func settingOf(p *tree.Page) setting {
+	var s setting
+	host, path := splitURL(strings.ToLower(p.URL))
+	s.forumHost, s.forumPath, s.threadPath = strings.Contains(host, "forum") || hasWord(host, forumWords), hasWord(path, forumWords), isThreadPath(path)
+	links := 0
+	for n := range tree.Node(p.Len()) {
+		switch p.Tag(n) {
+		case atom.A:
+			if href := p.Attr(n, "href"); strings.Contains(href, "forum") || strings.Contains(href, "board") || strings.Contains(href, "thread") {
+				links++
+			}
+		case atom.Script:
+			if p.Attr(n, "type") == "application/ld+json" && p.FirstChild(n) != tree.None {
+				s.noteTypes(p.Data(n+1), `"`)
+			}
+		case atom.Div, atom.Article, atom.Html, atom.Body, atom.Main, atom.Section, atom.Li:
+			if kind := p.Attr(n, "itemtype"); kind != "" {
+				s.noteTypes(`"`+kind[strings.LastIndexByte(kind, '/')+1:]+`"`, `"`)
+			}
+		}
+	}
+	const several = 5
+	s.forumLinks = links >= several
+	return s
+}
+
+func (s *setting) noteTypes(text, quote string) {
+	names := func(types ...string) bool {
+		for _, name := range types {
+			if strings.Contains(text, name+quote) {
+				return true
+			}
+		}
+		return false
+	}
+	s.discussion = s.discussion || names("DiscussionForumPosting", "QAPage")
+	s.publication = s.publication || names(`"Article`, "NewsArticle", "BlogPosting", `"Product`, `"Recipe`, `"Review`)
+}
+
+func splitURL(url string) (host, path string) {
+	_, rest, _ := strings.Cut(url, "//")
+	host, path, _ = strings.Cut(rest, "/")
+	return host, "/" + path
+}
+
+// hasWord reports whether a part of an address begins with one of the words.
+// Parts with many hyphens are titles, which may hold any word.
+func hasWord(address string, words []string) bool {
+	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/.?&=;", r) }) {
+		if strings.Count(part, "-") > 2 {
+			continue
+		}
+		for _, word := range words {
+			if at := strings.Index(part, word); at == 0 || at > 0 && (word == "forum" || part[at-1] == '-' || part[at-1] == '_') {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isThreadPath reports a path with a word for a thread and, after it, something that names one.
+func isThreadPath(path string) bool {
+	parts := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune("/.?&=;,", r) })
+	for i, part := range parts {
+		name, rest, _ := strings.Cut(strings.ReplaceAll(part, "_", "-"), "-")
+		word := strings.TrimRight(name, "0123456789")
+		numbered := word != name || strings.ContainsAny(rest[:min(len(rest), 2)], "0123456789")
+		word = strings.TrimPrefix(strings.TrimPrefix(word, "view"), "show")
+		for _, known := range threadWords {
+			if (word == known || len(known) > 1 && word == known+"s") && (numbered || rest == "" && i+1 < len(parts)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isForum reports whether the page's address or markup alone places it in a forum.
+func (s setting) isForum() bool {
+	return s.discussion || s.threadPath && (s.forumHost || s.forumPath || s.forumLinks) || s.forumHost || s.forumPath
+}
+
+// maxShellText is the most free text that a page has before its scripts fill it.
+const maxShellText = 600
+
+// needsJavaScript reports a thread's address that gives little but scripts.
+func (s *pageStudy) needsJavaScript() bool {
+	p := s.page
+	if !s.setting.discussion && !(s.setting.threadPath && s.setting.isForum()) || p.FreeTextIn(p.Subtree(tree.Root)) > maxShellText {
+		return false
+	}
+	// An error page has little text as well, but keeps the site's links.
+	const maxShellLinks = 10
+	scripts, links := 0, 0
+	for n := range tree.Node(p.Len()) {
+		switch p.Tag(n) {
+		case atom.Script:
+			scripts++
+		case atom.A:
+			links++
+		}
+	}
+	return scripts > 0 && (links <= maxShellLinks || s.setting.discussion)
+}

@@ -1,0 +1,282 @@
+package records
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/byline"
+	"github.com/threadmill/threadmill/internal/dates"
+	"github.com/threadmill/threadmill/internal/hints"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// stampAt returns the first date that the cell itself holds and that may be a post's, or nil.
+func (s *Sample) stampAt(n tree.Node) *byline.Stamp {
+	own := s.Page.Subtree(n)
+	own.End = n + 1
+	return s.Page.postStamp(own)
+}
+
+// maxBylineWords is the weight of other text past which a line with a date is prose.
+const maxBylineWords = 120
+
+// dateColumns returns the columns that may hold the posts' dates, the likeliest first.
+func (t *table) dateColumns() []*column {
+	return t.ranked(func(c *column) float64 {
+		score, count := 0.0, 0
+		seen := map[string]bool{}
+		var previous *byline.Stamp
+		for row, n := range c.filled {
+			stamp := t.rows[row].stampAt(n)
+			if stamp == nil {
+				continue
+			}
+			count++
+			score += stampScore(t.rows[row].Page, stamp)
+			if seen[stamp.Text] && !stamp.Best().Relative && !stamp.HasExact && !stamp.Shown.HasTime {
+				score -= 0.2 // a date of joining comes again with its user
+			}
+			if previous != nil && isEarlier(stamp, previous, t.rows[row].Page) {
+				score -= 0.15
+			}
+			seen[stamp.Text], previous = true, stamp
+		}
+		if count == 0 {
+			return 0
+		}
+		return score / float64(len(t.rows))
+	})
+}
+
+// stampScore is about 1 for a bare date, and higher the more it looks like a post's.
+func stampScore(p *Page, stamp *byline.Stamp) float64 {
+	score, best := 1.0, stamp.Best()
+	if best.HasTime {
+		score += 0.5
+	} else if !best.HasDay && !best.Relative {
+		score -= 0.6
+	}
+	if stamp.HasExact || stamp.Labelled {
+		score += 0.2
+	}
+	if stamp.Text == "" {
+		score -= 0.25
+	}
+	if link := byline.LinkAt(p.Tree, stamp.Node); link != tree.None && strings.Contains(p.Attr(link, "href"), "#") {
+		score += 0.1
+	}
+	if len(stamp.Before)+len(stamp.After) > maxBylineWords {
+		score -= 0.4
+	}
+	return score
+}
+
+func isEarlier(a, b *byline.Stamp, p *Page) bool {
+	first, second := a.Best().Resolve(p.CapturedAt, dates.Unknown), b.Best().Resolve(p.CapturedAt, dates.Unknown)
+	return first != nil && second != nil && first.Time.Before(second.Time)
+}
+
+// ranked returns the columns with a score above zero, the highest first.
+func (t *table) ranked(score func(*column) float64) []*column {
+	var columns []*column
+	scores := map[*column]float64{}
+	for _, c := range t.columns {
+		if s := score(c); s > 0 {
+			columns, scores[c] = append(columns, c), s
+		}
+	}
+	slices.SortStableFunc(columns, func(a, b *column) int {
+		switch {
+		case scores[a] > scores[b]+1e-9:
+			return -1
+		case scores[a] < scores[b]-1e-9:
+			return 1
+		}
+		return 0
+	})
+	return columns
+}
+
+// maxNameLine is the weight of the longest line in which a name is sought.
+const maxNameLine = 90
+
+// authorColumns returns the columns that may hold the authors' names, the likeliest first.
+func (t *table) authorColumns(date *column) []*column {
+	early := 0
+	return t.ranked(func(c *column) float64 {
+		if t.share(c) < 0.2 {
+			return 0
+		}
+		score, count := 0.0, 0
+		names := map[string]bool{}
+		for row, n := range c.filled {
+			if name, likelihood := t.rows[row].Page.nameScore(n); name != "" {
+				score += likelihood
+				names[name] = true
+				count++
+			}
+		}
+		if count == 0 {
+			return 0
+		}
+		score = score/float64(count) + variety(len(names), count)
+		if c.label.tag != "a" || score > 1 {
+			// Of the short texts in a record, the name tends to come first.
+			if early++; early <= 2 {
+				score += 0.5
+			}
+		}
+		if date != nil && len(t.rows) == 1 {
+			score -= min(2, float64(max(c.cells[0]-date.cells[0], date.cells[0]-c.cells[0]))/100)
+		}
+		return score * float64(count) / float64(len(t.rows))
+	})
+}
+
+// variety favours a column of several names over a label that never changes.
+func variety(distinct, count int) float64 {
+	switch {
+	case count == 1:
+		return 0
+	case distinct > 1:
+		return 0.8 + 0.6*float64(distinct)/float64(count)
+	}
+	return -min(2.5, 0.5*float64(count))
+}
+
+// nameScore returns the name that an element would give, and the evidence that it is an author's.
+func (p *Page) nameScore(n tree.Node) (string, float64) {
+	whole := p.Subtree(n)
+	weight := p.TextIn(whole)
+	if weight == 0 || weight > maxNameLine || whole.End-n > 2*maxNameNodes || p.Tag(n) != atom.A && !p.hasOwnText(n) {
+		return "", 0
+	}
+	if stamps := p.StampsIn(whole); len(stamps) > 0 && strings.TrimSpace(stamps[0].Before+stamps[0].After) == "" {
+		return "", 0
+	}
+	name, link := byline.Name(p.Tree, n, p.lang)
+	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || strings.HasSuffix(name, ":") {
+		return "", 0
+	}
+	text := p.Text(n)
+	score := p.nameClassScore(n) + wordingScore(name, text)
+	if link != tree.None {
+		if len(p.StampsIn(p.Subtree(link))) > 0 || len(dates.Find(name, p.lang)) > 0 {
+			return "", 0
+		}
+		score += p.linkScore(link)
+		if link != n {
+			score -= 0.3
+		}
+	}
+	switch p.Tag(n) {
+	case atom.B, atom.Strong, atom.Cite, atom.H3, atom.H4, atom.H5, atom.Dt:
+		score += 0.4
+	case atom.Button, atom.Time:
+		score -= 1.5
+	}
+	if before := p.textBefore(n); len(before) < maxNameLine && before != "" {
+		last := hints.In(before[strings.LastIndexByte(before, ' ')+1:])
+		if last.Has(hints.SaysBy) {
+			score += 1
+		}
+		if hints.In(before).Has(hints.SaysEdited | hints.SaysLatest) {
+			score -= 3
+		}
+	}
+	if byline.IsEditor(p.Tree, n, p.StampsIn) {
+		score -= 4
+	}
+	return name, score
+}
+
+func wordingScore(name, text string) float64 {
+	score := 0.0
+	if !strings.ContainsFunc(name, unicode.IsLetter) {
+		score -= 3
+	}
+	if spaces := strings.Count(name, " "); spaces > 1 {
+		score -= 0.4 * float64(spaces-1)
+	}
+	if name[0] >= '0' && name[0] <= '9' && strings.Contains(name, " ") || strings.Contains(name, ": ") {
+		score -= 2.5 // a count with its unit, or a label with its value
+	}
+	if text[0] == '@' || len(name) == 1 {
+		score -= 1.5
+	}
+	if hints.In(name).Has(hints.SaysRank | hints.SaysAction | hints.SaysPostCount | hints.SaysJoined) {
+		score -= 1.5
+	}
+	if name != text && hints.In(text).Has(hints.SaysBy|hints.SaysWrote) {
+		score += 1
+	}
+	return score
+}
+
+// nameClassScore weighs the class names of an element and of the small ones around it.
+func (p *Page) nameClassScore(n tree.Node) float64 {
+	score := 0.0
+	if inner := n + 1; !p.IsText(inner) && p.Class(inner).Has(hints.Author) {
+		score = 1.5
+	}
+	for reach := 1.0; reach > 0.3 && n > tree.Root; reach, n = reach*0.7, p.Parent(n) {
+		class := p.Class(n)
+		switch {
+		case class.Has(hints.Hidden | hints.Signature):
+			return -3
+		case class.Has(hints.Rank|hints.Control|hints.Count|hints.Avatar) && !class.Has(hints.Author) && reach > 0.6:
+			return score - 1.5*reach
+		case class.Has(hints.Author) && class.Has(hints.Rank|hints.Count) && reach == 1 && p.Tag(n) != atom.A:
+			return 0
+		case class.Has(hints.Author):
+			score = max(score, 2*reach)
+		case class.Has(hints.Person) && !class.Has(hints.Heading):
+			score = max(score, reach)
+		}
+	}
+	return score
+}
+
+func (p *Page) linkScore(link tree.Node) float64 {
+	href := p.Attr(link, "href")
+	if byline.IsProfile(href) {
+		return 3
+	}
+	if at := strings.IndexByte(href, '#'); at >= 0 && at < len(href)-1 {
+		return -2
+	}
+	// A name that its own link spells, or that shares its link with a picture, is a profile by another word.
+	if name := strings.ToLower(p.Text(link)); !strings.Contains(name, " ") && strings.HasSuffix(strings.TrimRight(strings.ToLower(href), "/"), "/"+name) {
+		return 2
+	}
+	const avatarReach = 25
+	for n := max(tree.Root, link-avatarReach); n < min(link+avatarReach, tree.Node(p.Len()-1)); n++ {
+		if n != link && p.Tag(n) == atom.A && p.Tag(n+1) == atom.Img && len(href) > 1 && p.Attr(n, "href") == href {
+			return 2
+		}
+	}
+	return 0.3
+}
+
+func (p *Page) hasOwnText(n tree.Node) bool {
+	for child := range p.Children(n) {
+		if p.IsText(child) && p.text[child+1] > p.text[child] {
+			return true
+		}
+	}
+	return false
+}
+
+// textBefore returns the text that stands just before an inline element.
+func (p *Page) textBefore(n tree.Node) string {
+	const reach = 4
+	for before := n - 1; before > max(tree.Root, n-reach) && !p.IsBlock(before+1); before-- {
+		if p.IsText(before) && p.text[before+1] > p.text[before] {
+			return hints.Collapse(p.Data(before))
+		}
+	}
+	return ""
+}

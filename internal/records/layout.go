@@ -1,0 +1,292 @@
+package records
+
+import (
+	"math"
+	"slices"
+
+	"github.com/threadmill/threadmill/internal/wrap"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// The names of the fields in a wrapper for posts.
+const (
+	TextField      = "text"
+	AuthorField    = "author"
+	DateField      = "date"
+	SignatureField = "signature"
+)
+
+// A Layout is a set of aligned records, with the part that each column plays.
+type Layout struct {
+	*table
+	body, signature *column
+	// date and author are the best of their columns; the rest serve records that lack those.
+	date, author   *column
+	dates, authors []*column
+}
+
+// minAuthorShare is the part of the records in which a column must show a name to be the authors'.
+const minAuthorShare = 0.3
+
+// Analyse aligns records, from one page or many, and finds their fields. It
+// returns nil if they have no text.
+func Analyse(rows []Sample) *Layout {
+	l := &Layout{table: align(rows)}
+	if l.dates = l.dateColumns(); len(l.dates) > 0 && l.datedShare() >= 0.5 {
+		l.date = l.dates[0]
+	}
+	l.authors = l.authorColumns(l.date)
+	for _, c := range l.authors {
+		if l.share(c) >= minAuthorShare {
+			l.author = c
+			break
+		}
+	}
+	l.weighColumns()
+	if l.body = l.findBody(); l.body == nil {
+		return nil
+	}
+	l.signature = l.findSignature()
+	return l
+}
+
+func (l *Layout) datedShare() float64 {
+	dated := 0
+	for row := range l.rows {
+		if slices.ContainsFunc(l.dates, func(c *column) bool { return l.dateCell(c, row) != tree.None }) {
+			dated++
+		}
+	}
+	return float64(dated) / float64(len(l.rows))
+}
+
+func (l *Layout) dateCell(c *column, row int) tree.Node {
+	if n := c.cells[row]; n != tree.None && l.rows[row].stampAt(n) != nil {
+		return n
+	}
+	return tree.None
+}
+
+// score is the mean worth of a record: its text, if a byline goes with it.
+// The power lets many short posts beat a few long blocks that hold them.
+func (l *Layout) score() float64 {
+	total := 0.0
+	for row := range l.body.filled {
+		byline := 0.0
+		if l.date != nil && l.dateCell(l.date, row) != tree.None {
+			byline += 0.55
+		}
+		if l.author != nil && l.author.cells[row] != tree.None {
+			_, evidence := l.rows[row].Page.nameScore(l.author.cells[row])
+			byline += 0.15 + 0.1*min(3, max(0, evidence))
+		}
+		total += byline * byline * math.Pow(l.body.value[row]+1, 0.6)
+	}
+	return total / float64(len(l.rows))
+}
+
+// fields lists the columns that a wrapper reads.
+func (l *Layout) fields() []*column {
+	return slices.DeleteFunc([]*column{l.body, l.date, l.author, l.signature}, func(c *column) bool { return c == nil })
+}
+
+// top returns the column at which a wrapper's records begin, or nil where the
+// fields lie in several siblings. Of the columns that hold every field, it is
+// the highest with a numbered id, else the highest with a class.
+func (l *Layout) top() *column {
+	var top *column
+	rank := -1
+	for c := l.body; c.parent != nil; c = c.parent {
+		if slices.ContainsFunc(l.fields(), func(field *column) bool { return !c.holds(field) }) {
+			continue
+		}
+		path := wrap.RecordPath(l.recordsAt(c))
+		own := 0
+		if last := path.Steps[len(path.Steps)-1]; len(l.rows) > 1 && isNumbered(c.label.id) && (last.ID != "" || len(last.Classes) > 0) {
+			own = 2
+		} else if last.ID != "" || len(last.Classes) > 0 {
+			own = 1
+		}
+		if own >= rank {
+			top, rank = c, own
+		}
+	}
+	return top
+}
+
+func isNumbered(idPattern string) bool { return idPattern != "" && idPattern[len(idPattern)-1] == '*' }
+
+// recordsAt returns the records that have a body, narrowed to a column if one is given.
+func (l *Layout) recordsAt(top *column) []wrap.Record {
+	var records []wrap.Record
+	for row := range l.body.filled {
+		record := l.rows[row].Record
+		if top != nil {
+			whole := l.rows[row].Page.Subtree(top.cells[row])
+			record.Start, record.End, record.Nested = whole.Start, whole.End, l.rows[row].nestedIn(whole)
+		}
+		records = append(records, record)
+	}
+	return records
+}
+
+// Wrapper generalises the layout.
+func (l *Layout) Wrapper() *wrap.Wrapper {
+	top := l.top()
+	records := l.recordsAt(top)
+	pathTo := func(cell func(row int) tree.Node, optional bool) []wrap.Path {
+		var examples []wrap.Example
+		found, i := false, 0
+		for row := range l.body.filled {
+			n := cell(row)
+			if n < records[i].Start || n >= records[i].End {
+				n = tree.None
+			}
+			if found = found || n != tree.None; n != tree.None || !optional {
+				examples = append(examples, wrap.Example{Record: records[i], Node: n})
+			}
+			i++
+		}
+		if !found {
+			return nil
+		}
+		path, _ := wrap.PathTo(examples)
+		return []wrap.Path{path}
+	}
+	pathsTo := func(columns []*column, optional bool) (paths []wrap.Path) {
+		for _, c := range columns {
+			paths = append(paths, pathTo(func(row int) tree.Node { return c.cells[row] }, optional)...)
+		}
+		return paths
+	}
+
+	w := &wrap.Wrapper{Record: wrap.RecordPath(records)}
+	w.Fields = []wrap.Field{{Name: TextField, Paths: pathsTo([]*column{l.body}, false), Without: pathsTo(l.furniture(l.body), false)}}
+	if l.author != nil {
+		w.Fields = append(w.Fields, wrap.Field{Name: AuthorField, Paths: pathsTo(l.authorFallbacks(), true)})
+	}
+	if l.date != nil {
+		field := wrap.Field{Name: DateField}
+		for _, c := range l.covering(l.date, l.dates, l.dateCell) {
+			field.Paths = append(field.Paths, pathTo(func(row int) tree.Node { return l.dateCell(c, row) }, true)...)
+		}
+		w.Fields = append(w.Fields, field)
+	}
+	if l.signature != nil {
+		w.Fields = append(w.Fields, wrap.Field{Name: SignatureField, Paths: pathsTo([]*column{l.signature}, false)})
+	}
+	if top == nil {
+		w.Span = l.span()
+	}
+	w.Has = l.distinction(w, records)
+	return w
+}
+
+// maxFallbacks bounds the paths of one field.
+const maxFallbacks = 3
+
+// covering returns the best column, then those of the others that have a value in records which lack one so far.
+func (l *Layout) covering(best *column, others []*column, cell func(*column, int) tree.Node) []*column {
+	chosen := []*column{best}
+	for _, c := range others {
+		for row := range l.body.filled {
+			covers := func(c *column) bool { return cell(c, row) != tree.None }
+			if len(chosen) < maxFallbacks && covers(c) && !slices.ContainsFunc(chosen, covers) && (l.body.holds(best) || !l.body.holds(c)) {
+				chosen = append(chosen, c)
+			}
+		}
+	}
+	return chosen
+}
+
+// minFallbackScore is the evidence that a name needs when it stands outside the authors' column.
+const minFallbackScore = 1
+
+// authorFallbacks returns the authors' column and the places where a guest's
+// name stands: in a sibling of the missing link, or bare in the element around it.
+func (l *Layout) authorFallbacks() []*column {
+	chosen := l.covering(l.author, l.authors, func(c *column, row int) tree.Node {
+		if n := c.cells[row]; n != tree.None {
+			if name, score := l.rows[row].Page.nameScore(n); name != "" && (score >= minFallbackScore || c == l.author && score > -1) {
+				return n
+			}
+		}
+		return tree.None
+	})
+	around := l.author
+	for around.parent.parent != nil && l.showsOnly(around.parent, l.author) {
+		around = around.parent
+	}
+	if around == l.author && around.label.tag == "a" && around.parent.parent != nil && !around.parent.holds(l.body) {
+		around = around.parent
+	}
+	if !slices.Contains(chosen, around) {
+		chosen = append(chosen, around)
+	}
+	return chosen
+}
+
+// showsOnly reports whether a column has no text but that of one under it.
+func (l *Layout) showsOnly(outer, inner *column) bool {
+	for row, n := range inner.filled {
+		if p := l.rows[row].Page; p.TextIn(p.Subtree(outer.cells[row])) != p.TextIn(p.Subtree(n)) {
+			return false
+		}
+	}
+	return true
+}
+
+// span counts the elements after a record's first that it takes to reach every field.
+func (l *Layout) span() int {
+	span := 0
+	for _, field := range l.fields() {
+		for row, cell := range field.filled {
+			s, count := &l.rows[row], 0
+			for n := s.Tree.NextSibling(s.Start); n != tree.None && n <= cell; n = s.Tree.NextSibling(n) {
+				if !s.Tree.IsText(n) {
+					count++
+				}
+			}
+			span = max(span, count)
+		}
+	}
+	return span
+}
+
+// distinction returns a path that only a record's first element holds, where
+// the record's own path also matches other elements within the records.
+func (l *Layout) distinction(w *wrap.Wrapper, records []wrap.Record) wrap.Path {
+	var strays []wrap.Example
+	for _, record := range records {
+		for n := range record.Nodes() {
+			if n != record.Start && w.Record.Matches(record.Tree, n) {
+				strays = append(strays, wrap.Example{Record: wrap.Record{Tree: record.Tree, Start: n, End: record.Tree.End(n)}, Node: tree.None})
+			}
+		}
+	}
+	if len(strays) == 0 {
+		return wrap.Path{}
+	}
+	var best wrap.Path
+	fewest := len(strays)
+	for _, c := range l.fields() {
+		examples, i, inFirst := slices.Clone(strays), 0, 0
+		for row := range l.body.filled {
+			first := records[i]
+			if first.End = first.Tree.End(first.Start); c.cells[row] >= first.Start && c.cells[row] < first.End {
+				examples = append(examples, wrap.Example{Record: first, Node: c.cells[row]})
+				inFirst++
+			}
+			i++
+		}
+		if inFirst > 0 {
+			if path, wrong := wrap.PathTo(examples); wrong+len(records)-inFirst < fewest {
+				best, fewest = path, wrong+len(records)-inFirst
+			}
+		}
+	}
+	return best
+}
+
+// Rows returns how many records were aligned.
+func (l *Layout) Rows() int { return len(l.rows) }

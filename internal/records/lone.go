@@ -1,0 +1,161 @@
+package records
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/hints"
+	"github.com/threadmill/threadmill/internal/wrap"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// loneCandidates is how many blocks of text are tried as a lone post's.
+	loneCandidates = 3
+	// maxSurroundings is the weight of other free text that a post's own box may hold.
+	maxSurroundings = 700
+	// bylineReach is how many nodes may lie between a lone post's text and its byline.
+	bylineReach = 250
+)
+
+// Lone finds a post that has no like on the page: the opening post before the
+// replies, or with no replies the only post. like is the text of a reply, or tree.None.
+func (p *Page) Lone(replies []wrap.Range, like tree.Node) (Sample, *Layout) {
+	end := tree.Node(p.Len())
+	if len(replies) > 0 {
+		end = replies[0].Start
+	}
+	for _, body := range p.proseBlocks(end, like) {
+		sample, found := p.boxAround(body, end, replies)
+		if !found {
+			continue
+		}
+		layout := Analyse([]Sample{sample})
+		if layout == nil || layout.date == nil && layout.author == nil {
+			continue
+		}
+		if own := layout.body.cells[0]; p.Subtree(own).Holds(body) || p.Subtree(body).Holds(own) {
+			return sample, layout
+		}
+	}
+	return Sample{}, nil
+}
+
+// proseBlocks returns the containers before end that most look like a post's text.
+func (p *Page) proseBlocks(end, like tree.Node) []tree.Node {
+	type block struct {
+		node  tree.Node
+		score float64
+	}
+	var blocks []block
+	for n := tree.Root + 1; n < end; n++ {
+		if p.IsText(n) {
+			continue
+		}
+		weight := p.FreeTextIn(p.Subtree(n))
+		if weight == 0 || p.isQuote(n) || p.isAside(n, end) {
+			n = p.End(n) - 1
+			continue
+		}
+		if p.End(n) > end || !p.IsBlock(n) && !p.Class(n).Has(hints.Body) || p.isParagraph(n) {
+			continue
+		}
+		if score := p.blockScore(n, like); score > 0 {
+			blocks = append(blocks, block{n, score})
+		}
+	}
+	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(b.score, a.score) })
+	var best []tree.Node
+	for _, b := range blocks[:min(len(blocks), loneCandidates)] {
+		if b.score > blocks[0].score/3 {
+			best = append(best, b.node)
+		}
+	}
+	return best
+}
+
+// isAside reports a box beside the page's main content.
+func (p *Page) isAside(n, end tree.Node) bool {
+	if p.End(n) > end || p.Subtree(n).Holds(p.Title) {
+		return false
+	}
+	switch p.Tag(n) {
+	case atom.Nav, atom.Aside, atom.Footer:
+		return true
+	}
+	whole := p.TextIn(p.Subtree(tree.Root))
+	return p.Class(n).Has(hints.Aside|hints.Signature|hints.Advert) && p.TextIn(p.Subtree(n)) < whole/2
+}
+
+func (p *Page) isParagraph(n tree.Node) bool {
+	switch p.Tag(n) {
+	case atom.P, atom.Ul, atom.Ol, atom.Li, atom.Pre, atom.Blockquote, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return !p.Class(n).Has(hints.Body)
+	}
+	return !p.IsBlock(n) && p.Tag(n) != 0 && !p.Class(n).Has(hints.Body)
+}
+
+func (p *Page) blockScore(n, like tree.Node) float64 {
+	weight := 0
+	for child := range p.Children(n) {
+		if p.IsText(child) || p.isParagraph(child) && p.Tag(child) != atom.H1 {
+			weight += p.FreeTextIn(p.Subtree(child))
+		}
+	}
+	score := math.Sqrt(float64(weight))
+	if like != tree.None && p.Attr(n, "class") != "" && labelOf(p.Tree, n).likeness(labelOf(p.Tree, like)) >= 0.3 {
+		score *= 3
+	} else if (p.Class(n) | p.Class(p.Parent(n))).Has(hints.Body) {
+		score *= 2
+	}
+	if n < p.Title {
+		score /= 2
+	}
+	return score
+}
+
+// boxAround climbs from a post's text to the element that also holds its date
+// and its author, or as much of those as stands near.
+func (p *Page) boxAround(body, end tree.Node, replies []wrap.Range) (Sample, bool) {
+	text := p.Subtree(body)
+	box, most := tree.None, 0
+	for n := body; n > tree.Root && most < 2; n = p.Parent(n) {
+		before := wrap.Range{Start: max(n, body-bylineReach), End: body}
+		after := wrap.Range{Start: text.End, End: min(p.End(n), end, text.End+bylineReach)}
+		if p.FreeTextIn(wrap.Range{Start: n, End: body})+p.FreeTextIn(after) > maxSurroundings && most > 0 {
+			break
+		}
+		found := 0
+		if p.postStamp(before) != nil || p.postStamp(after) != nil {
+			found++
+		}
+		if len(p.namesIn(before))+len(p.namesIn(after)) > 0 {
+			found++
+		}
+		if found > most {
+			box, most = n, found
+		}
+	}
+	if box == tree.None {
+		return Sample{}, false
+	}
+	sample := Sample{p, wrap.Record{Tree: p.Tree, Start: box, End: p.End(box), Nested: replies}}
+	sample.Nested = sample.nestedIn(p.Subtree(box))
+	return sample, true
+}
+
+// BodyLabelled reports whether the class names of a layout's text say that it is a post's.
+func (l *Layout) BodyLabelled() bool { return (l.body.class | l.body.parent.class).Has(hints.Body) }
+
+// IsBesideContent reports whether a node lies in a sidebar, a footer or the like.
+func (p *Page) IsBesideContent(n tree.Node) bool {
+	for end := tree.Node(p.Len()); n > tree.Root; n = p.Parent(n) {
+		if p.isAside(n, end) {
+			return true
+		}
+	}
+	return false
+}
