@@ -71,10 +71,13 @@ func provenOrder(stamp *byline.Stamp, p *tree.Page) dates.Order {
 		if doubtful.After(p.CapturedAt, order) {
 			return false
 		}
+		if !hasOther {
+			return true
+		}
 		date, same := doubtful.Resolve(p.CapturedAt, order), other.Resolve(p.CapturedAt, dates.Unknown)
 		// Swapping day and month moves a date by at least 27 days.
 		const slackHours = 20 * 24
-		return !hasOther || date == nil || same == nil || same.Precision == "month" || same.Precision == "year" || date.Time.Sub(same.Time).Abs().Hours() < slackHours
+		return date == nil || same == nil || same.Precision == "month" || same.Precision == "year" || date.Time.Sub(same.Time).Abs().Hours() < slackHours
 	}
 	switch dayFirst, monthFirst := possible(dates.DayFirst), possible(dates.MonthFirst); {
 	case dayFirst && !monthFirst:
