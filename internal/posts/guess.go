@@ -138,7 +138,7 @@ func (s *pageStudy) readRun(run records.Run) *reading {
 	}
 	if opening, layout := s.page.Lone(spansOf(r.entries), r.entries[0].body); layout != nil {
 		r.template.opening = layout.Wrapper()
-		if entries := r.template.entries(s.page.Page); entries[0].opening && s.isOpening(&entries[0], &entries[1], layout) {
+		if entries := r.template.entries(s.page.Page); len(entries) > 1 && entries[0].opening && s.isOpening(&entries[0], &entries[1], layout) {
 			r.entries, r.opening = entries, &opening
 		} else {
 			r.template.opening = nil
@@ -158,7 +158,7 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 	case sameMarkup:
 		return true
 	case e.author == reply.author && e.author != "" && !layout.BodyLabelled():
-		return whole && e.date != nil && e.date.Text != reply.date.Text
+		return e.date != nil && reply.date != nil && e.date.Text != reply.date.Text
 	}
 	return whole && (layout.BodyLabelled() || p.FreeTextIn(p.Subtree(e.body)) >= shortest)
 }
