@@ -18,6 +18,10 @@ const (
 	LoadSQLFile    = "load.sql"
 	ReportHTMLFile = "report.html"
 	ReportJSONFile = "report.json"
+	// IndexDir holds the search index, once there has been a search.
+	IndexDir = ".index"
+	// KeptPagesDir holds the WARC files of --keep-pages.
+	KeptPagesDir = "archive"
 )
 
 // ErrNewerFormat reports a folder that a later release wrote.
@@ -32,6 +36,8 @@ type Manifest struct {
 	Complete bool `json:"complete"`
 	// Digest changes whenever the inputs or options do, and so the rows may.
 	Digest string `json:"digest"`
+	// Arguments are the inputs as the command named them, in a canonical form.
+	Arguments []string `json:"arguments"`
 	// Options has those that change rows.
 	Options map[string]string `json:"options"`
 	// Rows is the size of each table.
@@ -47,6 +53,8 @@ type Input struct {
 	Size int64  `json:"size,omitempty"`
 	// Version changes when the file does.
 	Version string `json:"version,omitempty"`
+	// Unreadable says that the file could not even be opened.
+	Unreadable bool `json:"unreadable,omitempty"`
 }
 
 // Encode returns the content of manifest.json.

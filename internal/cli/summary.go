@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/threadmill/threadmill/internal/job"
+	"github.com/threadmill/threadmill/internal/store"
+	"github.com/threadmill/threadmill/internal/table"
+)
+
+// printSummary says what a job found and what to do next.
+func printSummary(w io.Writer, options job.Options, result *job.Result, took time.Duration) {
+	m, out := result.Manifest, strings.TrimRight(options.Out, `/\`)
+	took = took.Round(10 * time.Millisecond)
+	switch {
+	case result.AlreadyDone:
+		fmt.Fprintf(w, "Nothing to do: %s is already finished.\n", out)
+	case m.Rows == nil:
+		fmt.Fprintf(w, "Stage %s is done, in %s, with %s.\n", options.Stage, took, counted(result.Errors, "error"))
+		return
+	default:
+		fmt.Fprintf(w, "Read %s of %s from %s in %s.\n",
+			counted(m.Counts["pages"], "page"), counted(m.Counts["sites"], "site"), counted(m.Counts["inputs"], "input"), took)
+	}
+	fmt.Fprintln(w, describeFindings(m))
+	if n := m.Counts["pages_need_javascript"]; n > 0 {
+		fmt.Fprintf(w, "Without their posts, which only JavaScript shows: %s.\n", counted(n, "page"))
+	}
+	if result.Errors > 0 {
+		fmt.Fprintf(w, "Damaged or skipped: %s of input, listed in the errors table.\n", counted(result.Errors, "piece"))
+	}
+	if !m.Complete {
+		fmt.Fprintf(w, "Not finished: %s failed. The same command tries again.\n", counted(m.Counts["fetches_failed"], "download"))
+	}
+	query := "SELECT site, thread_title, author, posted_at, text FROM posts LIMIT 10"
+	if m.Rows[table.Posts.Name] == 0 && result.Errors > 0 {
+		query = "FROM errors"
+	}
+	fmt.Fprintf(w, "\nReport: %s/%s\n", out, table.ReportHTMLFile)
+	if store.IsRemote(out) {
+		fmt.Fprintf(w, "Query:  duckdb -c %s\n", shellQuote(fmt.Sprintf("FROM '%s/posts/*.parquet' LIMIT 10", out)))
+		return
+	}
+	fmt.Fprintf(w, "Query:  duckdb -init %s -c \"%s\"\n", shellQuote(out+"/"+table.LoadSQLFile), query)
+}
+
+func describeFindings(m *table.Manifest) string {
+	switch {
+	case m.Counts["pages"] == 0 && m.Counts["responses_on_other_sites"] > 0:
+		return "The input holds no page of the sites that --site names, so the tables are empty."
+	case m.Counts["pages"] == 0:
+		return "The input holds no HTML pages, so there are no forums and the tables are empty."
+	case m.Rows[table.Sites.Name] == 0:
+		return "Found no forums, so there are no posts."
+	}
+	return fmt.Sprintf("Found %s: %s, %s, %s.", counted(m.Rows[table.Sites.Name], "forum"),
+		counted(m.Rows[table.Boards.Name], "board"), counted(m.Rows[table.Threads.Name], "thread"), counted(m.Rows[table.Posts.Name], "post"))
+}
+
+// counted returns a phrase such as "1 page" or "1,200 pages".
+func counted(n int64, noun string) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
+}
+
+func formatBytes(n float64) string {
+	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
+	for ; n >= 1024 && len(units) > 1; units = units[1:] {
+		n /= 1024
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") + " " + units[0]
+}
+
+// shellQuote quotes a word for pasting, if it needs that.
+func shellQuote(word string) string {
+	switch {
+	case !strings.ContainsAny(word, " \t'\"$&()*;<>?[]`{|}~!#") && (runtime.GOOS == "windows" || !strings.Contains(word, `\`)):
+		return word
+	case runtime.GOOS == "windows" || !strings.ContainsAny(word, "\"$`\\!"):
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,186 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/fetch"
+	"github.com/threadmill/threadmill/internal/job/extsort"
+	"github.com/threadmill/threadmill/internal/job/merge"
+	"github.com/threadmill/threadmill/internal/job/spill"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// maxChunkBytes is the most markup in a chunk. It is a tenth of a second's
+	// work, which lets even a small forum use every core.
+	maxChunkBytes = 16 << 20
+	// captureBytes is what each capture counts for beyond its markup.
+	captureBytes = 1 << 10
+)
+
+func (j *job) chunkBytes() int64 { return min(j.Memory/8/int64(j.Workers), maxChunkBytes) }
+
+func (s *site) isOneChunk() bool {
+	return s.captures.PageBytes+s.captures.HTML*captureBytes <= s.chunkBytes()
+}
+
+// chunks cuts the site's HTML responses into lists of about the given weight.
+// An error is the last value.
+func (s *site) chunks(limit int64) iter.Seq2[[]*spill.Capture, error] {
+	return func(yield func([]*spill.Capture, error) bool) {
+		var chunk []*spill.Capture
+		var weight int64
+		for entry, err := range s.captures.All() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !entry.HTML {
+				continue
+			}
+			chunk, weight = append(chunk, &entry.Capture), weight+captureBytes
+			if entry.IsPage() && s.reader != nil {
+				weight += entry.Size
+			}
+			if weight > limit {
+				if !yield(chunk, nil) {
+					return
+				}
+				chunk, weight = nil, 0
+			}
+		}
+		if len(chunk) > 0 {
+			yield(chunk, nil)
+		}
+	}
+}
+
+// readWhole reads a small site straight into its facts.
+func (s *site) readWhole(ctx context.Context, l *loader) error {
+	for chunk, err := range s.chunks(s.chunkBytes()) {
+		if err == nil {
+			_, err = s.readChunk(ctx, l, chunk, s.facts)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readInChunks shares a large site among the workers. Each chunk's sorted facts
+// become a file in the work folder, which a resumed job does not write again.
+func (s *site) readInChunks(ctx context.Context) error {
+	dir := s.chunkDir + "/" + digest(s.captures.Name, s.models, s.chunkBytes())
+	existing, err := listSizes(s.work, dir)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cap(s.workers))
+	var names []*string
+	var listErr error
+	for chunk, err := range s.chunks(s.chunkBytes()) {
+		if listErr = err; err != nil || ctx.Err() != nil {
+			break
+		}
+		name := new(fmt.Sprintf("%s/%d.facts", dir, len(names)))
+		if names = append(names, name); existing[*name] > 0 {
+			s.meter.done.Add(int64(len(chunk)))
+			continue
+		}
+		group.Go(func() error {
+			return s.withWorker(ctx, func(l *loader) error { return s.writeChunk(ctx, l, chunk, name) })
+		})
+	}
+	interrupted := ctx.Err()
+	if err := group.Wait(); err != nil || listErr != nil || interrupted != nil {
+		return cmp.Or(err, listErr, interrupted)
+	}
+	for _, name := range names {
+		s.facts.AddRun(func() (extsort.File, error) { return s.work.Open(*name) })
+	}
+	return nil
+}
+
+// writeChunk changes the name of a chunk in which a fetch failed, so that the
+// next run does not take it for done.
+func (s *site) writeChunk(ctx context.Context, l *loader, chunk []*spill.Capture, name *string) error {
+	facts := extsort.New(ctx, 2*s.chunkBytes(), s.tempDir)
+	defer facts.Close()
+	failed, err := s.readChunk(ctx, l, chunk, facts)
+	if err != nil {
+		return err
+	}
+	if failed {
+		*name += failedSuffix
+	}
+	file, err := s.work.Create(*name)
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	if err := extsort.NewRunWriter(file, extsort.ScanBlock).AddAll(facts.Sorted()); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// readChunk adds the facts of each capture to sorter, and says whether a fetch failed.
+func (s *site) readChunk(ctx context.Context, l *loader, chunk []*spill.Capture, sorter *extsort.Sorter) (failed bool, err error) {
+	facts := merge.Facts{Sorter: sorter}
+	add := func(c *spill.Capture, page *tree.Page, lost error) error {
+		if c.IsPage() {
+			s.meter.done.Add(1)
+		}
+		return facts.Add(s.factOf(c, page, lost))
+	}
+	var unparsed []*spill.Capture
+	for _, c := range chunk {
+		if page := s.sample[*c]; page == nil && c.IsPage() && s.reader != nil {
+			unparsed = append(unparsed, c)
+		} else if err := add(c, page, nil); err != nil {
+			return false, err
+		}
+	}
+	err = l.load(ctx, unparsed, func(c *spill.Capture, r *archive.Response, lost error) error {
+		s.noteLost(lost)
+		failed = failed || fetch.Failed(lost)
+		page, lost := parse(c, r, lost)
+		if page != nil {
+			defer page.Release()
+		}
+		return add(c, page, lost)
+	})
+	return failed, err
+}
+
+// factOf says what a capture shows. page is nil if it was not to be parsed, or is lost.
+func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *merge.Fact {
+	fact := &merge.Fact{
+		Source: merge.Source{
+			URL: c.URL, Status: c.Status, CapturedAt: c.CapturedAt, Truncated: c.Truncated,
+			File: c.File, Offset: c.Offset, Digest: c.Digest + uint64(c.Size),
+		},
+		Page: forum.Page{Type: forum.OtherPage},
+	}
+	if page != nil && s.reader != nil {
+		lost = guard(func() {
+			if fact.Page = s.pageReader(s.reader, page); page.Cut() {
+				fact.Truncated = true
+				fact.Problem = "the page passes a limit on nesting, nodes or links, and was read only up to it"
+			}
+		})
+	}
+	if lost != nil {
+		fact.Problem = "the page was skipped: " + lost.Error()
+	}
+	return fact
+}

@@ -1,0 +1,105 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	"github.com/threadmill/threadmill/internal/store"
+	"github.com/threadmill/threadmill/internal/table"
+)
+
+// finish is the report stage. It completes the tables, has the report written,
+// and last of all writes the manifest that says so.
+func (e *extraction) finish(ctx context.Context) error {
+	e.meter.begin(Report, 0, 0)
+	rows := map[string]int64{}
+	for _, name := range table.Names() {
+		rows[name] = 0
+	}
+	counts := map[string]int64{countInputs: int64(len(e.sources)), countInputsIgnored: int64(len(e.inputs.Ignored))}
+	current, err := e.readReceipts(rows, counts)
+	if err != nil {
+		return err
+	}
+	// Parts of an earlier extraction, which had another spill, must not be counted.
+	stale := func(name string) bool { return name != table.ManifestFile && current[name] == 0 }
+	if err := errors.Join(e.removeOwnFiles(stale), e.out.Sweep("")); err != nil {
+		return err
+	}
+	e.manifest.Rows, e.manifest.Counts = rows, counts
+	for _, step := range []struct {
+		label string
+		write func(*partSet) error
+	}{
+		{"scan", func(parts *partSet) error {
+			return e.spills.Summarize(counts, func(row table.Error) error { return parts.emit(&row) })
+		}},
+		{"totals", func(parts *partSet) error {
+			if err := e.report(ctx, parts); err != nil {
+				return err
+			}
+			all := maps.Clone(rows)
+			addCounts(all, parts.rows)
+			return parts.beginEmpty(all)
+		}},
+	} {
+		if err := e.writeParts(step.label, step.write); err != nil {
+			return err
+		}
+	}
+	if err := store.WriteFile(e.out, table.LoadSQLFile, table.LoadSQL(absolute(e.Out))); err != nil {
+		return err
+	}
+	maps.DeleteFunc(counts, func(_ string, n int64) bool { return n == 0 })
+	e.manifest.Complete = counts[countFetchesFailed] == 0
+	return e.writeManifest()
+}
+
+// readReceipts adds up the partitions, and returns the sizes of their files.
+func (e *extraction) readReceipts(rows, counts map[string]int64) (map[string]int64, error) {
+	written, err := listSizes(e.out, "")
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]int64{}
+	for number := range e.partitions {
+		r, err := e.readReceipt(number, written)
+		if err != nil {
+			return nil, err
+		}
+		if r == nil {
+			return nil, fmt.Errorf("part %d of %d is not extracted: run every shard of --stage extract first, with the same inputs and options",
+				number+1, e.partitions)
+		}
+		maps.Copy(files, r.Files)
+		addCounts(rows, r.Rows)
+		addCounts(counts, r.Counts)
+	}
+	return files, nil
+}
+
+// writeParts commits the parts that write begins, and counts their rows in the manifest.
+func (j *job) writeParts(label string, write func(*partSet) error) error {
+	parts := j.newPartSet(label)
+	defer parts.abort()
+	if err := write(parts); err != nil {
+		return err
+	}
+	addCounts(j.manifest.Rows, parts.rows)
+	return parts.commit()
+}
+
+// absolute returns a location as load.sql needs it: a URL, or a whole path with
+// forward slashes.
+func absolute(location string) string {
+	if store.IsRemote(location) {
+		return location
+	}
+	if whole, err := filepath.Abs(location); err == nil {
+		location = whole
+	}
+	return filepath.ToSlash(location)
+}

@@ -1,0 +1,235 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/induce"
+	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/fetch"
+	"github.com/threadmill/threadmill/internal/job/spill"
+	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// minProbedURLs is the size from which a site has some pages parsed even
+	// though the gate saw nothing on it.
+	minProbedURLs = 16
+	// spilledProbeRanks makes the scan spill one in 32 of the pages that fail
+	// the gate. Those are the probes of any large site, which so need no reread.
+	spilledProbeRanks = math.MaxUint64 / 32
+	// maxSampleRounds is how often the sampler may ask for more pages.
+	maxSampleRounds = 3
+	// maxSampleBytes bounds the markup that one worker holds as trees. A
+	// usual sample is under a quarter of it.
+	maxSampleBytes = 40 << 20
+)
+
+// probeRank orders a site's URLs at random, but the same way in every run.
+func probeRank(url string) uint64 { return xxhash.Sum64String(urls.Key(url)) }
+
+// mayBeForum reports whether any of the site's pages are worth parsing.
+func (s *site) mayBeForum() bool {
+	c := s.captures
+	return c.PassedURLs > 0 || c.URLs >= minProbedURLs || c.URLs > 0 && s.examinesAll(c.Name)
+}
+
+// learn finds the site's models. Where most pages failed the gate, it first
+// tries the others and some probes, to spare a site without a forum the rereading.
+func (s *site) learn(ctx context.Context, l *loader) (err error) {
+	c := s.captures
+	switch {
+	case !s.mayBeForum():
+		return nil
+	case s.job.models[c.Name] != nil:
+		s.models = s.job.models[c.Name]
+	case 2*c.PassedURLs >= c.URLs || s.examinesAll(c.Name):
+		s.models, err = s.learnFromAll(ctx, l)
+	default:
+		if s.models, err = s.learnFromLikely(ctx, l); len(s.models) > 0 && len(s.sample) < c.URLs {
+			likely := s.models
+			if s.models, err = s.learnFromAll(ctx, l); len(s.models) == 0 {
+				s.models = likely
+			}
+		}
+	}
+	if err != nil || len(s.models) == 0 {
+		return err
+	}
+	var invalid error
+	if crash := guard(func() { s.reader, invalid = extract.New(s.models) }); cmp.Or(crash, invalid) != nil {
+		s.models, s.reader = nil, nil
+		s.loseSite(cmp.Or(crash, invalid))
+	}
+	return nil
+}
+
+func (s *site) learnFromLikely(ctx context.Context, l *loader) ([]forum.Model, error) {
+	var sampler induce.Sampler
+	probes := probeSet{size: 2 * bits.Len(uint(s.captures.URLs))}
+	for entry, err := range s.captures.All() {
+		switch {
+		case err != nil:
+			return nil, err
+		case !entry.Best || !entry.IsPage():
+		case entry.Passed:
+			sampler.Add(entry.URL)
+		case s.captures.URLs >= minProbedURLs:
+			probes.offer(entry.URL)
+		}
+	}
+	if _, err := s.addToSample(ctx, l, append(sampler.Sample(), probes.urls()...)); err != nil {
+		return nil, err
+	}
+	return s.learnFromSample(), nil
+}
+
+func (s *site) learnFromAll(ctx context.Context, l *loader) ([]forum.Model, error) {
+	var sampler induce.Sampler
+	for entry, err := range s.captures.All() {
+		if err != nil {
+			return nil, err
+		}
+		if entry.Best && entry.IsPage() {
+			sampler.Add(entry.URL)
+		}
+	}
+	wanted := sampler.Sample()
+	for round := 0; len(wanted) > 0; round++ {
+		pages, err := s.addToSample(ctx, l, wanted)
+		if err != nil {
+			return nil, err
+		}
+		if round == maxSampleRounds || len(s.sample) == s.captures.URLs || guard(func() { wanted = sampler.More(pages) }) != nil {
+			break
+		}
+	}
+	return s.learnFromSample(), nil
+}
+
+// addToSample returns the trees of those URLs that the site has a page for, in order.
+func (s *site) addToSample(ctx context.Context, l *loader, wanted []string) ([]*tree.Page, error) {
+	if s.sample == nil {
+		s.sample = map[spill.Capture]*tree.Page{}
+	}
+	var size int64
+	for c := range s.sample {
+		size += c.Size
+	}
+	var all, missing []*spill.Capture
+	for _, url := range wanted {
+		c, err := s.captures.Lookup(url)
+		if err != nil {
+			return nil, err
+		}
+		if c == nil || !c.IsPage() {
+			continue
+		}
+		// No page may take more than a quarter of the room that is left.
+		if _, held := s.sample[*c]; !held && (size == 0 || c.Size <= (maxSampleBytes-size)/4) {
+			s.sample[*c], missing, size = nil, append(missing, c), size+c.Size
+		}
+		all = append(all, c)
+	}
+	err := l.load(ctx, missing, func(c *spill.Capture, r *archive.Response, lost error) error {
+		s.noteLost(lost)
+		// On a forum, a page that fails here is reported when it is read again.
+		s.sample[*c], _ = parse(c, r, lost)
+		return nil
+	})
+	var pages []*tree.Page
+	for _, c := range all {
+		if page := s.sample[*c]; page != nil {
+			pages = append(pages, page)
+		}
+	}
+	return pages, err
+}
+
+// learnFromSample leaves out the pages that make learning panic.
+func (s *site) learnFromSample() (models []forum.Model) {
+	pages := slices.DeleteFunc(slices.Collect(maps.Values(s.sample)), func(p *tree.Page) bool { return p == nil })
+	slices.SortFunc(pages, func(a, b *tree.Page) int { return cmp.Compare(a.URL, b.URL) })
+	crash := guard(func() { models = s.learner(slices.Clone(pages)) })
+	if crash == nil {
+		return models
+	}
+	sound := slices.DeleteFunc(slices.Clone(pages), func(p *tree.Page) bool {
+		err := guard(func() { s.learner([]*tree.Page{p}) })
+		if err != nil {
+			s.loseInLearning(p.URL, "the page was left out of learning: "+err.Error())
+		}
+		return err != nil
+	})
+	if len(sound) < len(pages) {
+		crash = guard(func() { models = s.learner(sound) })
+	}
+	if crash != nil {
+		s.loseSite(crash)
+	}
+	return models
+}
+
+func (s *site) loseSite(cause error) {
+	s.loseInLearning("http://"+s.captures.Name+"/", "no model of the site could be learned: "+cause.Error())
+}
+
+func (s *site) loseInLearning(url, message string) {
+	row := &table.Error{URL: url, Stage: "learn", Message: message}
+	if c, _ := s.captures.Lookup(url); c != nil { // the place is only a help
+		row.WARCFile, row.WARCOffset = c.File, &c.Offset
+	}
+	s.extraRows = append(s.extraRows, row)
+}
+
+// noteLost leaves the job unfinished if a page was lost to a failed fetch.
+func (s *site) noteLost(lost error) {
+	if fetch.Failed(lost) {
+		s.fetchesFailed.Add(1)
+	}
+}
+
+func (s *site) releaseSample() {
+	for _, page := range s.sample {
+		if page != nil {
+			page.Release()
+		}
+	}
+	s.sample = nil
+}
+
+// A probeSet keeps the URLs of the lowest ranks.
+type probeSet struct {
+	size   int
+	lowest []probe // in order
+}
+
+type probe struct {
+	rank uint64
+	url  string
+}
+
+func (p *probeSet) offer(url string) {
+	rank := probeRank(url)
+	at, _ := slices.BinarySearchFunc(p.lowest, rank, func(held probe, rank uint64) int { return cmp.Compare(held.rank, rank) })
+	if at < p.size {
+		p.lowest = slices.Insert(p.lowest[:min(len(p.lowest), p.size-1)], at, probe{rank, url})
+	}
+}
+
+func (p *probeSet) urls() (list []string) {
+	for _, probe := range p.lowest {
+		list = append(list, probe.url)
+	}
+	return list
+}

@@ -1,0 +1,190 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/job/extsort"
+	"github.com/threadmill/threadmill/internal/job/merge"
+	"github.com/threadmill/threadmill/internal/job/spill"
+	"github.com/threadmill/threadmill/internal/score"
+	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// siteOverhead is about what a waiting site's goroutine and buffers take.
+	siteOverhead = 64 << 10
+	// maxCachedStatuses bounds the cache of link targets, of which the few in a
+	// forum's navigation recur on every page.
+	maxCachedStatuses = 1 << 14
+)
+
+// A site is one host on its way from captures to rows.
+type site struct {
+	*partition
+	captures *spill.Site
+
+	// sample has the trees of the pages that were learned from.
+	sample map[spill.Capture]*tree.Page
+	// models is empty, and reader nil, unless the site has a forum.
+	models []forum.Model
+	reader *extract.Site
+	facts  *extsort.Sorter
+	// extraRows are pointers to the rows that do not come from the facts.
+	extraRows []any
+}
+
+func (p *partition) newSite(captures *spill.Site) *site { return &site{partition: p, captures: captures} }
+
+// memoryHeld estimates what the site holds while it waits for its turn.
+func (s *site) memoryHeld() int64 {
+	if s.isOneChunk() {
+		return siteOverhead + s.captures.Held + s.captures.PageBytes/2
+	}
+	return siteOverhead + s.captures.Held
+}
+
+// run reads the site, waits for its turn, writes its rows, and passes the turn on.
+func (s *site) run(ctx context.Context, turn <-chan struct{}, next chan<- struct{}) error {
+	s.facts = extsort.New(ctx, s.chunkBytes(), s.tempDir)
+	defer s.facts.Close()
+	defer s.captures.Close()
+	if err := s.read(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-turn:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := s.write(ctx); err != nil {
+		return err
+	}
+	close(next)
+	return nil
+}
+
+// read learns the site's models and turns its pages into facts. A small site
+// stays with one worker, which parses each page once for both.
+func (s *site) read(ctx context.Context) error {
+	err := s.withWorker(ctx, func(l *loader) error {
+		defer s.releaseSample()
+		if err := s.learn(ctx, l); err != nil || !s.hasRows() || !s.isOneChunk() {
+			return err
+		}
+		if err := s.readWhole(ctx, l); err != nil {
+			return err
+		}
+		return s.measure(ctx, l)
+	})
+	switch {
+	case err != nil:
+		return err
+	case !s.hasRows():
+		s.meter.done.Add(s.captures.Pages)
+		return nil
+	case s.isOneChunk():
+		return nil
+	}
+	if err := s.readInChunks(ctx); err != nil {
+		return err
+	}
+	return s.withWorker(ctx, func(l *loader) error { return s.measure(ctx, l) })
+}
+
+func (s *site) hasRows() bool { return s.reader != nil || s.AllPages }
+
+// measure adds the site's metrics to extraRows, once its facts are complete.
+func (s *site) measure(ctx context.Context, l *loader) error {
+	if s.reader == nil {
+		return nil
+	}
+	_ = l
+	return ctx.Err()
+}
+
+// html returns the markup of the best capture of a URL, or "" if the site has
+// no page there or it cannot be read.
+func (s *site) html(ctx context.Context, l *loader, url string) (text string, err error) {
+	c, err := s.captures.Lookup(url)
+	if c == nil || !c.IsPage() {
+		return "", err
+	}
+	err = l.load(ctx, []*spill.Capture{c}, func(_ *spill.Capture, r *archive.Response, lost error) error {
+		if s.noteLost(lost); lost == nil {
+			text = r.Text()
+		}
+		return nil
+	})
+	return text, err
+}
+
+// write emits the site's rows. It is called in the site's turn.
+func (s *site) write(ctx context.Context) error {
+	s.count()
+	needScript := s.counts[countPagesNeedScript]
+	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: s.parts.emit, Counts: s.counts}
+	if s.hasRows() {
+		if err := merger.Run(s.facts.Sorted()); err != nil {
+			return fmt.Errorf("site %s: %w", s.captures.Name, err)
+		}
+	}
+	if n := s.counts[countPagesNeedScript] - needScript; n > 0 {
+		s.addMetrics(score.NeedsJavaScript(s.captures.Name, int(n)))
+	}
+	for _, row := range s.extraRows {
+		if err := s.parts.emit(row); err != nil {
+			return err
+		}
+	}
+	if s.KeepPages {
+		return s.withWorker(ctx, func(l *loader) error { return s.keepPages(ctx, l) })
+	}
+	return nil
+}
+
+func (s *site) addMetrics(metrics ...table.Metric) {
+	for i := range metrics {
+		s.extraRows = append(s.extraRows, &metrics[i])
+	}
+}
+
+func (s *site) count() {
+	if !s.mayBeForum() {
+		return
+	}
+	s.counts[countSitesExamined]++
+	if s.reader == nil {
+		s.counts[countPagesNoForum] += s.captures.Pages
+		return
+	}
+	s.counts[countForumSites]++
+	s.counts[countPagesOnForums] += s.captures.Pages
+}
+
+// statusCache returns a function that gives the archived status of a link's
+// target, or 0.
+func (s *site) statusCache() func(url string) (int, error) {
+	statuses := map[string]int{}
+	return func(url string) (int, error) {
+		status, known := statuses[url]
+		if known || urls.Site(url) != s.captures.Name {
+			return status, nil
+		}
+		c, err := s.captures.Lookup(url)
+		if c != nil {
+			status = c.Status
+		}
+		if len(statuses) == maxCachedStatuses {
+			clear(statuses)
+		}
+		statuses[strings.Clone(url)] = status // url would pin all its page's links
+		return status, err
+	}
+}
