@@ -122,7 +122,9 @@ type lineHandler struct {
 	attrs string
 }
 
-func (h *lineHandler) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
+func (h *lineHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelInfo
+}
 
 func (h *lineHandler) WithGroup(string) slog.Handler { return h }
 

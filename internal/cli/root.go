@@ -58,8 +58,8 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("threadmill {{.Version}}\n")
 	root.AddCommand(
+		newRunCommand(),
 		newGenerateCommand(),
-	// One line for each command.
 	)
 	return root
 }

@@ -122,7 +122,9 @@ func (e *extraction) run(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (e *extraction) receiptName(number int) string { return fmt.Sprintf("%s/%05d.json", e.dir, number) }
+func (e *extraction) receiptName(number int) string {
+	return fmt.Sprintf("%s/%05d.json", e.dir, number)
+}
 
 // readReceipt returns nil unless the partition has a receipt, and the output
 // folder the files that it lists.

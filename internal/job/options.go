@@ -15,10 +15,10 @@ import (
 	"github.com/threadmill/threadmill/induce"
 	"github.com/threadmill/threadmill/internal/extract"
 	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/tree"
 	"github.com/threadmill/threadmill/internal/score"
 	"github.com/threadmill/threadmill/internal/store"
 	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
 )
 
 const (

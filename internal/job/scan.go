@@ -303,4 +303,3 @@ func guard(f func()) (err error) {
 	f()
 	return nil
 }
-

@@ -40,7 +40,9 @@ type site struct {
 	extraRows []any
 }
 
-func (p *partition) newSite(captures *spill.Site) *site { return &site{partition: p, captures: captures} }
+func (p *partition) newSite(captures *spill.Site) *site {
+	return &site{partition: p, captures: captures}
+}
 
 // memoryHeld estimates what the site holds while it waits for its turn.
 func (s *site) memoryHeld() int64 {

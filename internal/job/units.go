@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	scanDir = "scan"
+	scanDir     = "scan"
 	spillSuffix = ".spill"
 	// failedSuffix names the marker of a unit in which a fetch failed. Its
 	// spill is extracted like any other, but the next run scans it again.
@@ -30,9 +30,9 @@ const (
 // A unit is what one worker scans into one spill file: a remote source, a
 // stretch of a large local file, or several small ones.
 type unit struct {
-	name   string
-	pieces []piece
-	bytes  int64
+	name         string
+	pieces       []piece
+	bytes        int64
 	failedBefore bool
 }
 

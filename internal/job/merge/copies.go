@@ -248,6 +248,8 @@ func startsWith(whole, start string) bool {
 }
 
 func sameMinute(a, b *post) bool {
-	exact := func(p *post) bool { return p.PostedAt != nil && !p.PostedAt.Relative && span(p.PostedAt) <= time.Minute }
+	exact := func(p *post) bool {
+		return p.PostedAt != nil && !p.PostedAt.Relative && span(p.PostedAt) <= time.Minute
+	}
 	return exact(a) && exact(b) && a.PostedAt.Time.Sub(b.PostedAt.Time).Abs() < max(span(a.PostedAt), span(b.PostedAt))
 }
