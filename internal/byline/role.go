@@ -94,9 +94,28 @@ func roleByClass(t *tree.Tree, n tree.Node) Role {
 // cardNodes is the size of the largest box that holds one user and one date.
 const cardNodes = 60
 
-// IsEditor reports whether the dates nearest to a name are all dates of edits,
-// so that the name is the editor's.
-func IsEditor(t *tree.Tree, name tree.Node, stampsIn func(wrap.Range) []Stamp) bool {
+// TextBefore returns the short text that stands just before an inline element, or "".
+func TextBefore(t *tree.Tree, n tree.Node) string {
+	const reach = 5
+	for before := n - 1; before > max(tree.Root, n-reach) && !t.IsBlock(before+1); before-- {
+		if !t.IsText(before) {
+			continue
+		}
+		if text := hints.Collapse(t.Data(before)); len(text) > maxDate {
+			break
+		} else if text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// IsSomeoneElse reports a name in a post that is not its author's: that of the
+// user replied to, of the last poster, or of an editor, whose nearest dates are edits.
+func IsSomeoneElse(t *tree.Tree, name tree.Node, stampsIn func(wrap.Range) []Stamp) bool {
+	if before := TextBefore(t, name); strings.Contains(before, " ") && (hints.In(before).Has(hints.SaysEdited|hints.SaysLatest) || hints.SaysInReply(before)) {
+		return true
+	}
 	for n := name; n > tree.Root && t.End(n)-n <= cardNodes; n = t.Parent(n) {
 		if stamps := stampsIn(wrap.Range{Start: n, End: t.End(n)}); len(stamps) > 0 {
 			return !slices.ContainsFunc(stamps, func(s Stamp) bool { return s.Role != Edited })

@@ -111,3 +111,14 @@ func In(text string) Label {
 
 // Has reports whether l holds any of the suggestions.
 func (l Label) Has(some Label) bool { return l&some != 0 }
+
+// SaysInReply reports whether a text says which post or user a post answers.
+func SaysInReply(text string) bool {
+	text = strings.ToLower(text)
+	for _, phrase := range [...]string{"reply to", "replying to", "replied to", "reply-to", "in response to", "antwort auf", "en réponse", "en respuesta", "em resposta", "in risposta", "ответ на", "ответ для"} {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	return false
+}

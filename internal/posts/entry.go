@@ -68,7 +68,11 @@ func findEntries(w *wrap.Wrapper, p *tree.Page, taken []Span) []entry {
 			entries = append(entries, e)
 		}
 	}
-	return withoutAdverts(p.Tree, entries)
+	entries = withoutAdverts(p.Tree, entries)
+	if len(entries) > 1 && entries[0].date == nil && entries[1].date != nil {
+		entries[0].borrowDate(lang)
+	}
+	return entries
 }
 
 func isQuoted(t *tree.Tree, n tree.Node) bool {
@@ -166,11 +170,11 @@ func (e *entry) stampsIn(r Span) []byline.Stamp {
 
 func (e *entry) findAuthor(field wrap.Field, lang string) {
 	take := func(n tree.Node) bool {
-		if e.isText(n) || byline.IsEditor(e.Tree, n, e.stampsIn) {
+		if e.isText(n) || byline.IsSomeoneElse(e.Tree, n, e.stampsIn) {
 			return false
 		}
-		if e.author, e.authorLink = byline.Name(e.Tree, n, lang); e.author == "" {
-			e.authorLink = tree.None
+		if e.author, e.authorLink = byline.Name(e.Tree, n, lang); e.author == "" || e.namesOtherPage() {
+			e.author, e.authorLink = "", tree.None
 		}
 		return e.author != ""
 	}
@@ -182,6 +186,23 @@ func (e *entry) findAuthor(field wrap.Field, lang string) {
 	}
 	for n := range e.frame {
 		if n < e.body && e.Tree.Tag(n) == atom.A && byline.IsProfile(e.Tree.Attr(n, "href")) && take(n) {
+			return
+		}
+	}
+}
+
+// namesOtherPage reports a link of several words that is no profile, which a path found by chance.
+func (e *entry) namesOtherPage() bool {
+	return e.authorLink != tree.None && strings.Count(e.author, " ") > 2 && !byline.IsProfile(e.Tree.Attr(e.authorLink, "href"))
+}
+
+// borrowDate gives a first post that has no date the one in the thread's heading just above it.
+func (e *entry) borrowDate(lang string) {
+	const reach = 60
+	above := byline.Stamps(e.Tree, lang, max(tree.Root, e.Start-reach), e.Start, nil)
+	for i := range above {
+		if above[i].Role == byline.Posted && e.Tree.End(above[i].Node) <= e.Start {
+			e.date = &above[i]
 			return
 		}
 	}

@@ -2,7 +2,9 @@ package posts
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/threadmill/threadmill/internal/dates"
 	"github.com/threadmill/threadmill/internal/records"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -76,15 +78,12 @@ const (
 )
 
 func study(p *tree.Page) *pageStudy {
-	s := &pageStudy{page: records.Measure(p)}
+	s := &pageStudy{page: records.Measure(p), setting: settingOf(p)}
 	if len(s.page.Stamps)+len(s.page.Names) == 0 {
-		s.setting = settingOf(p)
 		return s
 	}
-	s.setting = settingOf(p)
-	runs := s.page.Runs()
 	var rejected []Span
-	for _, run := range runs {
+	for _, run := range s.page.Runs() {
 		if len(s.readings) == maxRuns || overlaps(run, rejected) {
 			continue
 		}
@@ -97,7 +96,7 @@ func study(p *tree.Page) *pageStudy {
 		}
 		rejected = append(rejected, spansOf(r.entries)...)
 	}
-	if r := s.readLone(); r != nil && !overlaps(records.Run{Records: r.rows}, rejected) {
+	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.entries[0].drawsOn) {
 		s.keep(r)
 	}
 	return s
@@ -107,11 +106,16 @@ func study(p *tree.Page) *pageStudy {
 func overlaps(run records.Run, rejected []Span) bool {
 	first, last := run.Records[0], run.Records[len(run.Records)-1]
 	for _, span := range rejected {
-		if span.Holds(first.Start) || span.Holds(last.Start) || len(run.Records) > 1 && (Span{Start: last.Start, End: last.End}).Holds(span.Start) {
+		if span.Holds(first.Start) || span.Holds(last.Start) || (Span{Start: last.Start, End: last.End}).Holds(span.Start) {
 			return true
 		}
 	}
 	return false
+}
+
+// drawsOn reports whether the post's text, date or author lies in a range.
+func (e *entry) drawsOn(r Span) bool {
+	return r.Holds(e.body) || r.Holds(e.authorLink) || e.date != nil && r.Holds(e.date.Node)
 }
 
 // keep judges a reading, and reports whether it is a thread.
@@ -150,17 +154,27 @@ func (s *pageStudy) readRun(run records.Run) *reading {
 // isOpening tells an opening post from a notice or a description above the posts.
 func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 	p := s.page
-	class := p.Attr(e.body, "class")
-	sameMarkup := class != "" && firstClass(p.Tree, e.body) == firstClass(p.Tree, reply.body)
-	whole := e.author != "" && (e.date != nil || reply.date == nil)
-	const shortest = 40
-	switch {
-	case sameMarkup:
-		return true
-	case e.author == reply.author && e.author != "" && !layout.BodyLabelled():
-		return e.date != nil && reply.date != nil && e.date.Text != reply.date.Text
+	if e.date != nil && reply.date != nil {
+		// Replies may be sorted, but none is older than the opening. A day allows for rounded dates.
+		if own, next := resolve(e.date, p.Page, dates.Unknown), resolve(reply.date, p.Page, dates.Unknown); own != nil && next != nil &&
+			!own.Relative && !next.Relative && own.Time.After(next.Time.AddDate(0, 0, 1)) {
+			return false
+		}
 	}
-	return whole && (layout.BodyLabelled() || p.FreeTextIn(p.Subtree(e.body)) >= shortest)
+	if class := firstClass(p.Tree, e.body); class != "" && class == firstClass(p.Tree, reply.body) {
+		return true
+	}
+	if e.author == "" || e.date == nil && (reply.date != nil || !layout.BodyLabelled()) {
+		return false
+	}
+	if layout.BodyLabelled() {
+		return true
+	}
+	// With no class to go by, the post must be a box of its own, and not the heading of the first reply.
+	const shortest = 40
+	repeatsByline := e.author == reply.author && reply.date != nil && e.date.Text == reply.date.Text
+	ownBox := p.End(e.Start) <= reply.Start || p.Title != tree.None && e.Start <= p.Title && p.Title < e.body
+	return !repeatsByline && ownBox && p.FreeTextIn(p.Subtree(e.body)) >= shortest
 }
 
 func (s *pageStudy) readLone() *reading {

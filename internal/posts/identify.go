@@ -173,13 +173,7 @@ func isParentLink(t *tree.Tree, link tree.Node) bool {
 	if t.End(around)-around <= maxLineNodes {
 		words += " " + t.Attr(around, "class") + " " + t.Text(around)
 	}
-	words = strings.ToLower(words)
-	for _, sign := range [...]string{"parent", "reply to", "replying to", "replied to", "reply-to", "replyto", "in response to", "antwort auf", "en réponse", "en respuesta", "ответ на"} {
-		if strings.Contains(words, sign) {
-			return true
-		}
-	}
-	return false
+	return strings.EqualFold(t.Text(link), "parent") || hints.SaysInReply(words)
 }
 
 // nesting returns, for each entry, the one under which it is nested as a reply, or -1.

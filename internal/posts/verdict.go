@@ -68,7 +68,8 @@ func (s *pageStudy) cues(r *reading) []cue {
 		{f.headlined >= 0.6 && !lone, cue{"each record has a headline that leads to another page", -9}},
 		{f.linked > 0.6, cue{"the text is mostly links", -6}},
 		{f.text < minMeanText*len(r.entries) && !r.layout.BodyLabelled(), cue{"the records have almost no text", -5}},
-		{lone, cue{"there is only one record", -3}},
+		{r.layout.BodyLabelled(), cue{"class names call the text a post's", 0.7}},
+		{lone, cue{"there is only one record", -2}},
 		{lone && !set.threadPath && !set.discussion && f.detailed == 0, cue{"nothing says that the one record is a thread", -2}},
 	}
 	var cues []cue

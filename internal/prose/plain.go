@@ -28,7 +28,8 @@ func (w *walker) withoutEditNotice(text string) string {
 		return text
 	}
 	for _, date := range dates.Find(line, w.Lang) {
-		if date.HasTime || date.Relative && len(line) < maxHeader/3 {
+		// An author's own "Edit, 3 May 2020: ..." goes on to say something.
+		if date.HasTime || len(line) < maxHeader/3 && !strings.Contains(line[date.End:], ":") {
 			return strings.TrimSpace(text[:start])
 		}
 	}

@@ -32,6 +32,8 @@ type Reader struct {
 	Lang string
 	// Earlier holds the page's posts so far, by which a quote is known without its markup.
 	Earlier []forum.Post
+
+	flat map[int]string
 }
 
 // Read renders an element that the named author wrote, less the subtrees in
@@ -99,6 +101,9 @@ func (w *walker) element(n tree.Node) {
 	}
 	class := hints.Of(w.t, n)
 	if _, left := slices.BinarySearch(w.without, n); left || w.isFurniture(n, class) {
+		if class.Has(hints.Preview) {
+			w.previewLink(n)
+		}
 		if w.t.IsBlock(n) {
 			w.out.gap(lineGap)
 		}
@@ -178,6 +183,16 @@ func (w *walker) link(n tree.Node) {
 	}
 	if url := w.Page.Resolve(href); url != "" && !slices.Contains(w.Links, url) {
 		w.Links = append(w.Links, url)
+	}
+}
+
+// previewLink keeps the link that the author gave, which the software replaced by a card.
+func (w *walker) previewLink(card tree.Node) {
+	for n := card; n < w.t.End(card); n++ {
+		if w.t.Tag(n) == atom.A {
+			w.link(n)
+			return
+		}
 	}
 }
 

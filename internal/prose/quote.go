@@ -88,7 +88,7 @@ func (w *walker) isQuote(n tree.Node, class hints.Class) bool {
 	switch w.t.Tag(n) {
 	case atom.Blockquote:
 		// Some software indents with a blockquote, or wraps each post in one.
-		return !strings.Contains(w.t.Attr(n, "class"), "indent") && !class.Has(hints.Body) && !wrapsBody(w.t, w.body, n, class)
+		return !strings.Contains(w.t.Attr(n, "class"), "indent") && !class.Has(hints.Body) && !wrapsBody(w.t, w.body, n, class) && !w.isCitation(n)
 	case atom.Div, atom.Aside, atom.Table, atom.Td, atom.Fieldset, atom.Dl, atom.Figure, atom.Section:
 		return class.Has(hints.Quote) || w.isHeaderAndPassage(n) || w.repeatsEarlierPost(n)
 	case atom.Span, atom.P, atom.Q:
@@ -99,6 +99,19 @@ func (w *walker) isQuote(n tree.Node, class hints.Class) bool {
 
 func wrapsBody(t *tree.Tree, body, n tree.Node, class hints.Class) bool {
 	return class.Has(hints.Content) && !class.Has(hints.Quote) && t.Parent(n) == body
+}
+
+// isCitation reports a bare blockquote, amid the author's words, that nothing
+// ties to another post: a passage from elsewhere that the author brings in.
+func (w *walker) isCitation(n tree.Node) bool {
+	if w.quoting > 0 || len(w.out.text) == 0 || len(w.Quotes) > 0 || w.header != (attribution{}) || w.isLeadIn(w.out.lastLine()) {
+		return false
+	}
+	for range w.t.Attrs(n) {
+		return false
+	}
+	text := w.t.Text(n)
+	return !w.holds(n, atom.Cite) && !hints.In(text[:min(len(text), echoSample)]).Has(hints.SaysWrote|hints.SaysQuote) && !w.wasPosted(text, false)
 }
 
 // isHeaderAndPassage reports a box of two parts, the first of which says "Quote:" or "ann wrote:".
@@ -129,16 +142,32 @@ func (w *walker) repeatsEarlierPost(n tree.Node) bool {
 		return false
 	}
 	text := w.t.Text(n)
-	if len(text) < echoSample || w.isWholeBody(n) {
-		return false
-	}
-	middle := text[min(len(text)/3, len(text)-echoSample):][:echoSample]
+	return len(text) >= echoSample && w.wasPosted(text, true) && !w.isWholeBody(n)
+}
+
+// wasPosted reports whether an earlier post, by another author if so asked, has the text.
+func (w *walker) wasPosted(text string, byOther bool) bool {
+	size := min(echoSample, len(text))
+	middle, end := text[min(len(text)/3, len(text)-size):][:size], text[len(text)-size:]
 	for i := max(0, len(w.Earlier)-echoReach); i < len(w.Earlier); i++ {
-		if post := &w.Earlier[i]; post.Author != w.author && strings.Contains(post.Text, middle) && strings.Contains(post.Text, text[len(text)-echoSample:]) {
-			return true
+		if post := &w.Earlier[i]; !byOther || post.Author != w.author {
+			if earlier := w.flatText(i); strings.Contains(earlier, middle) && strings.Contains(earlier, end) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// flatText returns an earlier post's text on one line.
+func (r *Reader) flatText(i int) string {
+	if r.flat == nil {
+		r.flat = map[int]string{}
+	}
+	if _, known := r.flat[i]; !known {
+		r.flat[i] = hints.Collapse(r.Earlier[i].Text)
+	}
+	return r.flat[i]
 }
 
 // isAttribution reports a line such as "Quote:", "ann wrote:" or "Originally posted by ann".

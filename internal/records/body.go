@@ -18,7 +18,7 @@ func (l *Layout) weighColumns() {
 	space := make([]float64, 2*len(l.rows)*len(l.columns))
 	for _, c := range slices.Backward(l.columns) {
 		c.value, c.prose, space = space[:len(l.rows)], space[len(l.rows):2*len(l.rows)], space[2*len(l.rows):]
-		if c == l.author || c.class.Has(hints.Hidden) || isSignature(c) {
+		if c == l.author || c.class.Has(hints.Hidden) || l.isSignature(c) {
 			continue
 		}
 		clear(texts)
@@ -46,8 +46,11 @@ func (l *Layout) weighColumns() {
 	}
 }
 
-func isSignature(c *column) bool {
-	return c.class.Has(hints.Signature) && c.parent.parent != nil && !c.class.Has(hints.Body) || c.class.Has(hints.Signature) && strings.Contains(c.label.class, "ignature") && len(c.children) < 3 && c.parent.parent != nil
+// isSignature reports a column that its class calls a signature. A record with
+// a class such as "has-signature" is none, nor is the card that signs an answer.
+func (l *Layout) isSignature(c *column) bool {
+	return c.class.Has(hints.Signature) && c.parent.parent != nil && !slices.ContainsFunc(l.dates, c.holds) &&
+		(!c.class.Has(hints.Body) || strings.Contains(c.label.class, "ignature") && len(c.children) < 3)
 }
 
 func isRepeated(texts []uint64, row int) bool {
@@ -154,7 +157,7 @@ func (l *Layout) bodyScore(c *column) float64 {
 		score *= 0.2
 	}
 	for around := c.parent; around.parent != nil; around = around.parent {
-		if isSignature(around) || around.class.Has(hints.Quote) && l.share(around) < 1 {
+		if l.isSignature(around) || around.class.Has(hints.Quote) && l.share(around) < 1 {
 			return 0
 		}
 	}
@@ -262,7 +265,7 @@ func (l *Layout) findSignature() *column {
 }
 
 func (l *Layout) isSignatureOf(c, body *column) bool {
-	if isSignature(c) {
+	if l.isSignature(c) {
 		return true
 	}
 	if !body.precedes(c) || l.isRunningText(c) && !c.label.isMarked() || body.holds(c) && (c.parent != body || !l.isLast(c)) {

@@ -59,8 +59,11 @@ func stampScore(p *Page, stamp *byline.Stamp) float64 {
 	} else if !best.HasDay && !best.Relative {
 		score -= 0.6
 	}
-	if stamp.HasExact || stamp.Labelled {
+	if stamp.HasExact {
 		score += 0.2
+	}
+	if stamp.Labelled {
+		score += 1
 	}
 	if stamp.Text == "" {
 		score -= 0.25
@@ -129,11 +132,22 @@ func (t *table) authorColumns(date *column) []*column {
 				score += 0.5
 			}
 		}
-		if date != nil && len(t.rows) == 1 {
-			score -= min(2, float64(max(c.cells[0]-date.cells[0], date.cells[0]-c.cells[0]))/100)
+		if date != nil {
+			score -= min(2, c.distanceTo(date)/100)
 		}
 		return score * float64(count) / float64(len(t.rows))
 	})
+}
+
+// distanceTo is the mean number of nodes between the cells of two columns.
+func (c *column) distanceTo(other *column) float64 {
+	total, count := 0.0, 0.0
+	for row, n := range c.filled {
+		if m := other.cells[row]; m != tree.None {
+			total, count = total+float64(max(n-m, m-n)), count+1
+		}
+	}
+	return total / max(1, count)
 }
 
 // variety favours a column of several names over a label that never changes.
@@ -178,17 +192,11 @@ func (p *Page) nameScore(n tree.Node) (string, float64) {
 	case atom.Button, atom.Time:
 		score -= 1.5
 	}
-	if before := p.textBefore(n); len(before) < maxNameLine && before != "" {
-		last := hints.In(before[strings.LastIndexByte(before, ' ')+1:])
-		if last.Has(hints.SaysBy) {
-			score += 1
-		}
-		if hints.In(before).Has(hints.SaysEdited | hints.SaysLatest) {
-			score -= 3
-		}
+	if before := byline.TextBefore(p.Tree, n); hints.In(before[strings.LastIndexByte(before, ' ')+1:]).Has(hints.SaysBy) {
+		score++
 	}
-	if byline.IsEditor(p.Tree, n, p.StampsIn) {
-		score -= 4
+	if byline.IsSomeoneElse(p.Tree, n, p.StampsIn) {
+		score -= 5
 	}
 	return name, score
 }
@@ -225,7 +233,7 @@ func (p *Page) nameClassScore(n tree.Node) float64 {
 	for reach := 1.0; reach > 0.3 && n > tree.Root; reach, n = reach*0.7, p.Parent(n) {
 		class := p.Class(n)
 		switch {
-		case class.Has(hints.Hidden | hints.Signature):
+		case class.Has(hints.Hidden), class.Has(hints.Signature) && len(p.StampsIn(p.Subtree(n))) == 0:
 			return -3
 		case class.Has(hints.Rank|hints.Control|hints.Count|hints.Avatar) && !class.Has(hints.Author) && reach > 0.6:
 			return score - 1.5*reach
@@ -268,15 +276,4 @@ func (p *Page) hasOwnText(n tree.Node) bool {
 		}
 	}
 	return false
-}
-
-// textBefore returns the text that stands just before an inline element.
-func (p *Page) textBefore(n tree.Node) string {
-	const reach = 4
-	for before := n - 1; before > max(tree.Root, n-reach) && !p.IsBlock(before+1); before-- {
-		if p.IsText(before) && p.text[before+1] > p.text[before] {
-			return hints.Collapse(p.Data(before))
-		}
-	}
-	return ""
 }
