@@ -1,9 +1,77 @@
 package job
 
-import "context"
+import (
+	"context"
+	"errors"
+	"iter"
 
-// report writes report.html and report.json from the finished tables, and
-// emits the metrics that sum them up.
+	"github.com/threadmill/threadmill/internal/report"
+	"github.com/threadmill/threadmill/internal/store"
+	"github.com/threadmill/threadmill/internal/table"
+)
+
+// report writes report.html and report.json from the finished tables. It emits
+// the scores that need those tables, and the metrics over all sites.
 func (j *job) report(ctx context.Context, totals *partSet) error {
-	return ctx.Err()
+	scores, err := j.Reference.Results(finishedRows(ctx, j, table.Posts), finishedRows(ctx, j, table.Pages))
+	if err != nil {
+		return err
+	}
+	r, err := report.Build(report.Tables{
+		Manifest: j.manifest,
+		Sites:    finishedRows(ctx, j, table.Sites),
+		Boards:   finishedRows(ctx, j, table.Table[report.Board]{Name: table.Boards.Name}),
+		Threads:  finishedRows(ctx, j, table.Table[report.Thread]{Name: table.Threads.Name}),
+		Errors:   finishedRows(ctx, j, table.Errors),
+		Metrics:  finishedRows(ctx, j, table.Metrics),
+		Scores:   scores,
+	})
+	if err != nil {
+		return err
+	}
+	for _, row := range append(scores, r.TotalRows()...) {
+		if err := totals.emit(&row); err != nil {
+			return err
+		}
+	}
+	html, htmlErr := r.HTML()
+	json, jsonErr := r.JSON()
+	if err := errors.Join(htmlErr, jsonErr); err != nil {
+		return err
+	}
+	if err := store.WriteFile(j.out, table.ReportJSONFile, json); err != nil {
+		return err
+	}
+	return store.WriteFile(j.out, table.ReportHTMLFile, html)
+}
+
+// finishedRows is readTable that stops when the job is interrupted, and does
+// not look for an empty table, which has no part yet.
+func finishedRows[R any](ctx context.Context, j *job, t table.Table[R]) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		if j.manifest.Rows[t.Name] == 0 {
+			return
+		}
+		for row, err := range readTable(j.out, t) {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// ReadReport returns the report in a local or remote output folder.
+func ReadReport(ctx context.Context, out string) (*report.Report, error) {
+	folder, err := store.Open(ctx, out)
+	if err != nil {
+		return nil, err
+	}
+	data, err := store.ReadFile(folder, table.ReportJSONFile)
+	if err != nil {
+		return nil, err
+	}
+	return report.Parse(data)
 }

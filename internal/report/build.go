@@ -28,8 +28,10 @@ type Tables struct {
 	Boards   iter.Seq2[Board, error]
 	Threads  iter.Seq2[Thread, error]
 	Errors   iter.Seq2[table.Error, error]
-	// Metrics has the figures of single sites, and no totals.
+	// Metrics has the figures of single sites, and Scores those that are not
+	// in the table yet. Neither has totals.
 	Metrics iter.Seq2[table.Metric, error]
+	Scores  []table.Metric
 }
 
 // Board has the columns of the boards table that the report reads.
@@ -63,10 +65,12 @@ type builder struct {
 // but for the last digits of a mean.
 func Build(t Tables) (*Report, error) {
 	b := builder{bySite: map[string][]*Forum{}, languages: map[string]int64{}, Report: &Report{
-		FormatVersion: FormatVersion, Threadmill: t.Manifest.Threadmill, Counts: t.Manifest.Counts, Published: published,
+		FormatVersion: FormatVersion, Threadmill: t.Manifest.Threadmill, Counts: map[string]int64{}, Published: published,
 		Inputs: len(t.Manifest.Inputs), FirstInputs: []string{}, Languages: []Count{}, Figures: Figures{}, Forums: []*Forum{},
 		JavaScript: []Count{}, Skipped: map[string][]string{}, FirstErrors: []Error{},
 	}}
+	maps.Copy(b.Counts, t.Manifest.Counts)
+	maps.DeleteFunc(b.Counts, func(_ string, n int64) bool { return n == 0 })
 	for _, input := range t.Manifest.Inputs[:min(b.Inputs, maxNamed)] {
 		b.FirstInputs = append(b.FirstInputs, clip(input.Name))
 	}
@@ -83,6 +87,9 @@ func Build(t Tables) (*Report, error) {
 	}
 	if err := cmp.Or(each(t.Boards, b.addBoard), each(t.Threads, b.addThread), each(t.Metrics, b.addMetric), each(t.Errors, b.addError)); err != nil {
 		return nil, err
+	}
+	for _, row := range t.Scores {
+		b.addMetric(row)
 	}
 	for _, row := range b.totals.Rows() {
 		b.Figures = append(b.Figures, figureOf(row))
