@@ -66,6 +66,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f.StringVar(&r.Work, "work", "", "keep the spill in this `DIR` or s3:// URL until the end (default inside --out)")
 	f.BoolVar(&r.AllPages, "all-pages", false, "list every HTML response in pages, not only those on forum sites")
 	f.BoolVar(&r.KeepPages, "keep-pages", false, "store the forums' pages in DIR, so that a later run can add to them")
+	f.StringVar(&r.Pseudonymize, "pseudonymize", "", "replace user names by hashes keyed with the secret in `KEYFILE`, and drop profiles")
 	f.StringSliceVar(&r.sites, "site", nil, "keep only this `HOST`, or those listed in @FILE, and examine all its pages (repeatable)")
 	f.StringVar(&r.Models, "models", "", "use the site models in this `DIR` in place of learning them")
 	f.StringVar((*string)(&r.Stage), "stage", "", "run only this `STAGE` against a shared --work: scan, extract or report")
@@ -79,6 +80,10 @@ func (r *runFlags) options(cmd *cobra.Command, inputs []string) (job.Options, er
 	options.Input.Args, options.Input.Stdin = inputs, cmd.InOrStdin()
 	if cmd.Flags().Changed("workers") && r.Workers < 1 {
 		return options, usageErrorf("--workers must be at least 1")
+	}
+	// An unset shell variable must not quietly give a folder full of names.
+	if cmd.Flags().Changed("pseudonymize") && r.Pseudonymize == "" {
+		return options, usageErrorf("--pseudonymize needs the name of a key file")
 	}
 	for _, site := range r.sites {
 		hosts := []string{site}

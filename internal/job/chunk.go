@@ -179,6 +179,9 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *merge.Fact
 			}
 		})
 	}
+	if s.key != nil {
+		s.key.KeyIDs(&fact.Page)
+	}
 	if lost != nil {
 		fact.Problem = "the page was skipped: " + lost.Error()
 	}

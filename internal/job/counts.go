@@ -25,6 +25,9 @@ const (
 	countSites         = "sites"
 	countSitesExamined = "sites_examined"
 	countForumSites    = "sites_with_forum"
+
+	// countSuffixWithheld follows the name of a table that lost rows to --pseudonymize.
+	countSuffixWithheld = "_withheld"
 )
 
 func addCounts(sum, more map[string]int64) {

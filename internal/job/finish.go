@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 
+	"github.com/threadmill/threadmill/internal/pseudonym"
 	"github.com/threadmill/threadmill/internal/store"
 	"github.com/threadmill/threadmill/internal/table"
 )
@@ -35,7 +36,12 @@ func (e *extraction) finish(ctx context.Context) error {
 		write func(*partSet) error
 	}{
 		{"scan", func(parts *partSet) error {
-			return e.spills.Summarize(counts, func(row table.Error) error { return parts.emit(&row) })
+			return e.spills.Summarize(counts, func(row table.Error) error {
+				if e.key != nil {
+					return parts.emit(pseudonym.CleanError(row))
+				}
+				return parts.emit(&row)
+			})
 		}},
 		{"totals", func(parts *partSet) error {
 			if err := e.report(ctx, parts); err != nil {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/input"
+	"github.com/threadmill/threadmill/internal/pseudonym"
 	"github.com/threadmill/threadmill/internal/store"
 	"github.com/threadmill/threadmill/internal/table"
 )
@@ -50,6 +51,7 @@ type job struct {
 	tempDir string
 
 	models   map[string][]forum.Model // by site
+	key      *pseudonym.Key           // nil unless names are to be replaced
 	inputs   *input.Set
 	sources  []*input.Source
 	manifest *table.Manifest
@@ -112,6 +114,11 @@ func (j *job) runStages(ctx context.Context) error {
 func (j *job) begin(ctx context.Context) (finished *table.Manifest, err error) {
 	if j.models, err = loadModels(j.Models); err != nil {
 		return nil, err
+	}
+	if j.Pseudonymize != "" {
+		if j.key, err = pseudonym.ReadKey(j.Pseudonymize); err != nil {
+			return nil, UsageError("--pseudonymize: " + err.Error())
+		}
 	}
 	j.manifest = newManifest(j.Input.Identity(), j.rowOptions())
 	if j.out, err = j.open(ctx, j.Out); err != nil {

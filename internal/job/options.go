@@ -61,6 +61,8 @@ type Options struct {
 	AllPages bool
 	// KeepPages stores the forums' pages, so that the output can be an input.
 	KeepPages bool
+	// Pseudonymize is the file with the key under which user names are replaced.
+	Pseudonymize string
 	// Models is a folder of model files, or one such file, to use in place of learning.
 	Models string
 	// Reference is what the results are scored against, if anything.
@@ -101,6 +103,8 @@ func (o *Options) prepare() error {
 		return UsageError("--memory must be at least 64KiB: give it a unit, as in 512MiB")
 	case !slices.Contains([]Stage{AllStages, Scan, Extract, Report}, o.Stage):
 		return UsageError(fmt.Sprintf("--stage %s: the stages are scan, extract and report", o.Stage))
+	case o.Pseudonymize != "" && o.KeepPages:
+		return UsageError("--pseudonymize cannot go with --keep-pages, which stores the pages with every name in them")
 	case o.Shard.Count > 1 && o.Stage != Scan && o.Stage != Extract:
 		return UsageError("--shard needs --stage scan or --stage extract")
 	case o.Overwrite && (o.Shard.Count > 1 || o.Stage == Extract || o.Stage == Report):
@@ -151,6 +155,9 @@ func (j *job) rowOptions() map[string]string {
 	}
 	if j.KeepPages {
 		options["keep-pages"] = "true"
+	}
+	if j.key != nil {
+		options["pseudonymize"] = j.key.Fingerprint()
 	}
 	if len(j.Input.Sites) > 0 {
 		options["site"] = strings.Join(j.Input.Sites, ",")

@@ -131,7 +131,8 @@ func (s *site) html(ctx context.Context, l *loader, url string) (text string, er
 func (s *site) write(ctx context.Context) error {
 	s.count()
 	needScript := s.counts[countPagesNeedScript]
-	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: s.parts.emit, Counts: s.counts}
+	emit := s.emitter()
+	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
 	if s.hasRows() {
 		if err := merger.Run(s.facts.Sorted()); err != nil {
 			return fmt.Errorf("site %s: %w", s.captures.Name, err)
@@ -141,7 +142,7 @@ func (s *site) write(ctx context.Context) error {
 		s.addMetrics(score.NeedsJavaScript(s.captures.Name, int(n)))
 	}
 	for _, row := range s.extraRows {
-		if err := s.parts.emit(row); err != nil {
+		if err := emit(row); err != nil {
 			return err
 		}
 	}
@@ -149,6 +150,14 @@ func (s *site) write(ctx context.Context) error {
 		return s.withWorker(ctx, func(l *loader) error { return s.keepPages(ctx, l) })
 	}
 	return nil
+}
+
+// emitter returns the function through which all the site's rows must go.
+func (s *site) emitter() func(row any) error {
+	if s.key == nil {
+		return s.parts.emit
+	}
+	return s.key.Filter(s.captures.Name, s.models, s.parts.emit, func(name string) { s.counts[name+countSuffixWithheld]++ })
 }
 
 func (s *site) addMetrics(metrics ...table.Metric) {
