@@ -101,7 +101,7 @@ func kindOfURLWord(word string) int {
 	switch string(lower[:len(word)]) {
 	case "u", "uid", "user", "users", "userid", "username", "member", "members", "membre", "membres", "miembros", "mitglied", "mitglieder",
 		"profile", "profiles", "profil", "perfil", "profilo", "viewprofile", "showuser", "showprofile", "userinfo", "userprofile", "viewuser",
-		"people", "person", "benutzer", "usuario", "usuarios", "utente", "utilisateur", "uzytkownik", "author", "authors", "account":
+		"people", "person", "benutzer", "usuario", "usuarios", "utente", "utilisateur", "uzytkownik", "author", "authors":
 		return userWord
 	case "search", "finduser", "login", "register", "reputation", "private", "pm", "sendmessage", "email", "ucp", "logout", "signup":
 		return actionWord

@@ -42,7 +42,7 @@ func (s *scanner) setRole(stamp *Stamp, above string, alone bool) {
 	}
 }
 
-// ownWords returns the text before a date without that of links and headings,
+// ownWords returns the text before a date without that of links,
 // since a subject or a user name may hold any word.
 func (s *scanner) ownWords(stamp *Stamp) string {
 	before := stamp.Before
@@ -50,11 +50,9 @@ func (s *scanner) ownWords(stamp *Stamp) string {
 		if p.node >= stamp.Node && s.t.End(stamp.Node) > p.node || len(before) == 0 {
 			break
 		}
-		parent := s.t.Parent(p.node)
-		if link := LinkAround(s.t, parent); link != tree.None && s.t.End(link) <= stamp.Node && strings.Count(p.text, " ") != 1 || len(p.text) > 2*maxLabel {
-			if !isOnly(p.text, hints.SaysEdited) {
-				before = strings.Replace(before, p.text, "", 1)
-			}
+		link := LinkAround(s.t, s.t.Parent(p.node))
+		if (link != tree.None && s.t.End(link) <= stamp.Node || len(p.text) > 2*maxLabel) && !isLabel(p.text) {
+			before = strings.Replace(before, p.text, "", 1)
 		}
 	}
 	if len(before) > 2*maxLabel {
@@ -63,8 +61,10 @@ func (s *scanner) ownWords(stamp *Stamp) string {
 	return before
 }
 
-func isOnly(text string, label hints.Label) bool {
-	return !strings.Contains(text, " ") && len(text) > len("edit") && hints.In(text).Has(label)
+// isLabel reports a link such as "edited" or "last edited", though not the button "Edit".
+func isLabel(text string) bool {
+	first, rest, _ := strings.Cut(text, " ")
+	return len(text) > len("edit") && (rest == "" || hints.In(first).Has(hints.SaysLatest) && !strings.Contains(rest, " ")) && hints.In(text).Has(hints.SaysEdited)
 }
 
 // endsWithVerb reports an edit notice in a language that puts the verb last.

@@ -167,7 +167,7 @@ func namesDate(attribute string) bool {
 }
 
 func (s *scanner) tryAttribute(n tree.Node, value string) bool {
-	if len(value) < len("1/1/01") || len(value) > maxDate || !strings.ContainsAny(value, "0123456789") {
+	if len(value) < len("1/1/01") || len(value) > maxDate || !hasYear(value) {
 		return false
 	}
 	match, ok := dates.FromAttr(value, s.lang)
@@ -175,6 +175,19 @@ func (s *scanner) tryAttribute(n tree.Node, value string) bool {
 		s.marked = append(s.marked, mark{n, match, s.size})
 	}
 	return ok && match.HasDay
+}
+
+// hasYear reports four digits in a row. Without them an attribute tells no more than the text.
+func hasYear(value string) bool {
+	run := 0
+	for i := range len(value) {
+		if run++; value[i] < '0' || value[i] > '9' {
+			run = 0
+		} else if run == len("2006") {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *scanner) endLine() {

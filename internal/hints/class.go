@@ -53,7 +53,7 @@ var classWords = map[Class]string{
 	Signature: `signature sig signatur signatures postsignature signaturecontainer usersig firma sign podpis`,
 	Edited:    `edit edited modified lastedit lastedited editedby postedit edittime updated pstatus`,
 	Joined:    `joined join joindate registered regdate registration since`,
-	Latest:    `last latest lastpost lastposter lastreply recent`,
+	Latest:    `last latest lastpost lastposter lastreply recent freshness`,
 	Quote:     `quote quotebox blockquote quoteheader quotetitle quotecontent quotemain quotetop quoted zitat citation cita quotation`,
 	Heading:   `title header head heading top subject`,
 	Control: `button buttons btn actions controls options share sharing social reactions likes vote votes voting toolbar menu dropdown

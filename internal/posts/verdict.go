@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -66,9 +67,11 @@ func (s *pageStudy) cues(r *reading) []cue {
 		{f.reviewed >= 0.5, cue{"class names call the records reviews", -3}},
 		{f.aside >= 0.5, cue{"the records stand beside the main content", -4}},
 		{f.headlined >= 0.6 && !lone, cue{"each record has a headline that leads to another page", -9}},
+		{f.latest >= 0.6, cue{"the dates are those of last posts", -5}},
 		{f.linked > 0.6, cue{"the text is mostly links", -6}},
 		{f.text < minMeanText*len(r.entries) && !r.layout.BodyLabelled(), cue{"the records have almost no text", -5}},
 		{r.layout.BodyLabelled(), cue{"class names call the text a post's", 0.7}},
+		{len(r.entries) <= 3 && !set.isForum() && !set.threadPath && f.detailed == 0, cue{"there are few records, and no sign of a forum", -1.5}},
 		{lone, cue{"there is only one record", -2}},
 		{lone && !set.threadPath && !set.discussion && f.detailed == 0, cue{"nothing says that the one record is a thread", -2}},
 	}
@@ -84,7 +87,7 @@ func (s *pageStudy) cues(r *reading) []cue {
 // features sums up a reading. The floats are shares, of the records unless they say otherwise.
 type features struct {
 	profiled, detailed, identified, dated, timed, named float64
-	commented, reviewed, aside, headlined               float64
+	commented, reviewed, aside, headlined, latest               float64
 	authors                                             int
 	text, above, opening                                int     // weights: of all posts, before the first, of an opening set apart
 	share                                               float64 // of the page's free text that the posts hold
@@ -133,6 +136,7 @@ func (s *pageStudy) measure(r *reading) features {
 		count(&f.commented, class.Has(hints.Comment))
 		count(&f.reviewed, class.Has(hints.Review))
 		count(&f.aside, p.IsBesideContent(e.Start))
+		count(&f.latest, e.datesLatest(p))
 		headline := e.headline(p)
 		count(&f.headlined, headline != "" && !headlines[headline])
 		authors[e.author], headlines[headline] = true, true
@@ -171,16 +175,30 @@ func (e *entry) headline(p *records.Page) string {
 			continue
 		}
 		href, text := p.Attr(n, "href"), p.Text(n)
-		prominent := isProminent(p, n) || isProminent(p, p.Parent(n)) || n+1 < p.End(n) && isProminent(p, n+1)
+		leads := p.TextIn(Span{Start: e.Start, End: n}) == 0
+		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) || n+1 < p.End(n) && isProminent(p, n+1)
 		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || len(text) < words) {
 			continue
 		}
 		if href != "" && href[0] != '#' && byline.PostIDInLink(href) == "" && !byline.IsProfile(href) && sameSite(p.Resolve(href), p.URL) &&
-			!hints.In(text).Has(hints.SaysPostCount) && (e.author == "" || !strings.Contains(text, e.author)) {
+			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && (e.author == "" || !strings.Contains(text, e.author)) {
 			return text
 		}
 	}
 	return ""
+}
+
+// datesLatest reports a date that class names call that of the last post, as in a list of boards or threads.
+func (e *entry) datesLatest(p *records.Page) bool {
+	if e.date == nil {
+		return slices.ContainsFunc(e.stamps, func(s byline.Stamp) bool { return s.Role == byline.Latest })
+	}
+	for n := e.date.Node; n > e.Start && !p.Subtree(n).Holds(e.body); n = p.Parent(n) {
+		if p.Class(n).Has(hints.Latest) {
+			return true
+		}
+	}
+	return false
 }
 
 func isProminent(p *records.Page, n tree.Node) bool {

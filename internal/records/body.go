@@ -28,7 +28,7 @@ func (l *Layout) weighColumns() {
 		for row, n := range c.filled {
 			s := &l.rows[row]
 			value := s.worth(n)
-			if own := s.ownWorth(n); own > 0 && (isRepeated(texts, row) || s.isLabelled(n, own)) {
+			if own := s.ownWorth(n); own > 0 && (isRepeated(texts, row) || s.isLabelled(n, own) || s.Page.isSubject(n, own)) {
 				value -= own
 			}
 			apart := 0.0
@@ -86,6 +86,21 @@ func (s *Sample) ownWorth(n tree.Node) float64 {
 	return worth
 }
 
+// isSubject reports a short text that repeats the page's title.
+func (p *Page) isSubject(n tree.Node, weight float64) bool {
+	if weight > 2*shortLine || p.End(n)-n > maxNameNodes {
+		return false
+	}
+	text := p.Text(n)
+	if prefix, rest, found := strings.Cut(text, ": "); found && len(prefix) <= len("Re[10]") {
+		text = rest
+	}
+	const shortest = 8
+	return len(text) >= shortest && strings.Contains(p.titleText, text) && (p.Tag(n) == atom.A || isHeading(p.Name(n)) || !p.IsBlock(n) || p.Class(n).Has(hints.Heading))
+}
+
+func isHeading(tag string) bool { return len(tag) == 2 && tag[0] == 'h' && tag != "hr" }
+
 // shortLine is the weight up to which a text may be only a date or a user's detail.
 const shortLine = 60
 
@@ -121,7 +136,7 @@ func (l *Layout) isRunningText(c *column) bool {
 	if c.parent.parent == nil || c.holds(l.date) || c.holds(l.author) {
 		return false
 	}
-	isOwnBox := c.label.isMarked() && c.count == c.parent.count && !c.hasTwin() && (c.count > 1 && !c.class.Has(hints.Quote) || c.class.Has(hints.Body))
+	isOwnBox := (c.label.isMarked() || isHeading(c.label.tag)) && c.count == c.parent.count && !c.hasTwin() && (c.count > 1 && !c.class.Has(hints.Quote) || c.class.Has(hints.Body))
 	return !isOwnBox
 }
 
@@ -150,7 +165,7 @@ func (l *Layout) bodyScore(c *column) float64 {
 	case class.Has(hints.Content | hints.Post):
 		score *= 1.3
 	}
-	if len(c.label.tag) == 2 && c.label.tag[0] == 'h' {
+	if isHeading(c.label.tag) {
 		score *= 0.3
 	}
 	if l.startsWithRule(c) {
@@ -235,7 +250,7 @@ func (l *Layout) furniture(within *column) []*column {
 	var found []*column
 	for _, c := range within.children {
 		holdsByline := c.holds(l.date) || c.holds(l.author)
-		isBox := c.label.isMarked() || c.label.tag == "div" || c.label.tag == "table" || len(c.label.tag) == 2 && c.label.tag[0] == 'h'
+		isBox := c.label.isMarked() || c.label.tag == "div" || c.label.tag == "table" || isHeading(c.label.tag)
 		switch {
 		case holdsByline && c.total() > shortLine*float64(c.count):
 			found = append(found, l.furniture(c)...)
@@ -257,11 +272,19 @@ func (l *Layout) isTemplate(c *column) bool {
 // findSignature returns the column after the posts' text that follows the author, or nil.
 func (l *Layout) findSignature() *column {
 	for _, c := range l.columns {
-		if !c.holds(l.body) && !c.holds(l.author) && !c.holds(l.date) && l.isSignatureOf(c, l.body) {
+		if !c.holds(l.body) && !c.holds(l.author) && !c.holds(l.date) && !l.isInAuthorsBox(c) && l.isSignatureOf(c, l.body) {
 			return c
 		}
 	}
 	return nil
+}
+
+// isInAuthorsBox reports a column that stands with the author's name, apart from the text.
+func (l *Layout) isInAuthorsBox(c *column) bool {
+	for !c.holds(l.author) && c.parent != nil {
+		c = c.parent
+	}
+	return !c.holds(l.body)
 }
 
 func (l *Layout) isSignatureOf(c, body *column) bool {

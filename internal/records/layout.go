@@ -161,6 +161,12 @@ func (l *Layout) Wrapper() *wrap.Wrapper {
 	}
 
 	w := &wrap.Wrapper{Record: wrap.RecordPath(records)}
+	if only := records[0]; len(records) == 1 {
+		// One record shows nothing of what others share, so its path must single it out.
+		page := wrap.Record{Tree: only.Tree, Start: tree.Root + 1, End: tree.Node(only.Tree.Len())}
+		w.Record, _ = wrap.PathTo([]wrap.Example{{Record: page, Node: only.Start}})
+		w.Record.Anchored = false
+	}
 	w.Fields = []wrap.Field{{Name: TextField, Paths: pathsTo([]*column{l.body}, false), Without: pathsTo(l.furniture(l.body), false)}}
 	if l.author != nil {
 		w.Fields = append(w.Fields, wrap.Field{Name: AuthorField, Paths: pathsTo(l.authorFallbacks(), true)})

@@ -31,10 +31,11 @@ type Page struct {
 	// Title is the first main heading, or tree.None.
 	Title tree.Node
 
-	lang string
+	lang, titleText string
 	// text and linked sum the weight of all text, and of that in links, before each node.
 	text, linked []int32
 	numbered     []tree.Node // elements with a number in their id
+	blocks       []tree.Node // elements with a class that begin with running text
 	classes      []hints.Class
 }
 
@@ -52,6 +53,9 @@ func Measure(source *tree.Page) *Page {
 		p.text[n], p.linked[n] = text, linked
 		switch {
 		case n < muteEnd:
+			if p.Tag(n) == atom.Title && p.titleText == "" {
+				p.titleText = p.Text(n)
+			}
 		case p.IsText(n):
 			w := weigh(p.Data(n))
 			if text += w; n < linkEnd {
@@ -85,6 +89,10 @@ func (p *Page) noteMarks(n tree.Node) {
 	size := p.End(n) - n
 	if id := p.Attr(n, "id"); id != "" && id[len(id)-1] <= '9' && id[len(id)-1] >= '0' && size > 2 {
 		p.numbered = append(p.numbered, n)
+	}
+	if tag := p.Tag(n); (tag == atom.Div || tag == atom.Td) && size > 1 && p.Attr(n, "class") != "" &&
+		(p.Tag(n+1) == atom.P || p.IsText(n+1) && len(p.Data(n+1)) > shortLine) {
+		p.blocks = append(p.blocks, n)
 	}
 	if size > 1 && size <= maxNameNodes {
 		if p.Tag(n) == atom.A && byline.IsProfile(p.Attr(n, "href")) || mayNameAuthor(p.Attr(n, "class")) && p.Class(n).Has(hints.Author|hints.Person) ||

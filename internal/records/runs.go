@@ -152,8 +152,8 @@ func (p *Page) bylinedText(starts []tree.Node) int {
 // maxGroups bounds the work on a page with very many kinds of anchors.
 const maxGroups = 200
 
-// anchorGroups groups the dates, the names and the numbered elements that
-// stand at like places. A place is told both by the tags up to the root, which
+// anchorGroups groups the dates, the names, the numbered elements and the
+// blocks of text that stand at like places. A place is told both by the tags up to the root, which
 // classes that alternate cannot disturb, and by the nearest classes, which the
 // nesting of replies cannot.
 func (p *Page) anchorGroups() [][]tree.Node {
@@ -182,6 +182,9 @@ func (p *Page) anchorGroups() [][]tree.Node {
 	}
 	for _, n := range p.numbered {
 		add(maphash.String(seed, p.Name(n)+wrap.IDPattern(p.Attr(n, "id"))), n)
+	}
+	for _, n := range p.blocks {
+		add(maphash.String(seed, p.Attr(n, "class")), n)
 	}
 	groups = slices.DeleteFunc(groups, func(group []tree.Node) bool { return len(group) < 2 })
 	return groups[:min(len(groups), maxGroups)]
