@@ -60,6 +60,10 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newRunCommand(),
 		newGenerateCommand(),
+		newSearchCommand(),
+		newServeCommand(),
+		newExportCommand(),
+	// One line for each command.
 	)
 	return root
 }

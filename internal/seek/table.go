@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"sort"
 	"sync"
 
@@ -176,4 +177,36 @@ func equalRange[R any](t *Table, within Range, compare func(R) int) (Range, erro
 	start := first(within.Start, 0)
 	found := Range{start, first(start, 1)}
 	return found, failure
+}
+
+// Pick returns the rows with the given numbers, in the given order.
+func Pick[R any](t *Table, numbers []int64) ([]R, error) {
+	// Reading through this many rows costs about as much as a seek.
+	const nearby = 1000
+	places := make(map[int64]int, len(numbers))
+	for i, number := range numbers {
+		places[number] = i
+	}
+	var ranges []Range
+	for _, number := range slices.Sorted(slices.Values(numbers)) {
+		if last := len(ranges) - 1; last >= 0 && number-ranges[last].End < nearby {
+			ranges[last].End = number + 1
+		} else {
+			ranges = append(ranges, Range{number, number + 1})
+		}
+	}
+	picked := make([]R, len(numbers))
+	for _, r := range ranges {
+		number := r.Start
+		for row, err := range Rows[R](t, r) {
+			if err != nil {
+				return nil, err
+			}
+			if place, wanted := places[number]; wanted {
+				picked[place] = row
+			}
+			number++
+		}
+	}
+	return picked, nil
 }

@@ -26,6 +26,15 @@ func Empty(tb testing.TB) string {
 	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, table.ManifestFile), manifest, 0o666)); err != nil {
 		tb.Fatal(err)
 	}
+	Add(tb, dir, table.Posts)
+	Add(tb, dir, table.Threads)
+	Add(tb, dir, table.Boards)
+	Add(tb, dir, table.Flips)
+	Add(tb, dir, table.Pages)
+	Add(tb, dir, table.Links)
+	Add(tb, dir, table.Sites)
+	Add(tb, dir, table.Metrics)
+	Add(tb, dir, table.Errors)
 	return dir
 }
 
