@@ -1,3 +1,5 @@
+//go:build unix
+
 package search
 
 import (
@@ -8,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,26 +45,28 @@ func zipfPosts(n int) iter.Seq[table.Post] {
 	}
 }
 
-// BenchmarkSearch reports how many queries take as long as one scan of the
+// BenchmarkSearch reports how many queries take as much CPU as one scan of the
 // posts table for a word.
 func BenchmarkSearch(b *testing.B) {
 	dir := tabletest.Empty(b)
 	tabletest.AddAll(b, dir, table.Posts, zipfPosts(*benchPosts))
 	var memory runtime.MemStats
 	var peakHeap uint64
-	started := time.Now()
+	started := cpuTime(b)
 	index := open(b, dir, Options{Progress: func(int64, int64) {
 		runtime.ReadMemStats(&memory)
 		peakHeap = max(peakHeap, memory.HeapInuse)
 	}})
-	b.Logf("indexed %d posts in %v, with at most %d MiB of heap", *benchPosts, time.Since(started).Round(time.Second), peakHeap>>20)
+	b.Logf("indexed %d posts in %v of CPU, with at most %d MiB of heap", *benchPosts, (cpuTime(b) - started).Round(time.Second), peakHeap>>20)
 
 	var scan time.Duration
 	b.Run("baseline-scan", func(b *testing.B) {
+		started := cpuTime(b)
 		for b.Loop() {
 			scanFor(b, dir, word(5000))
 		}
-		scan = b.Elapsed() / time.Duration(b.N)
+		scan = (cpuTime(b) - started) / time.Duration(b.N)
+		b.ReportMetric(scan.Seconds()*1000, "cpu-ms/op")
 	})
 	for _, c := range []struct {
 		name string
@@ -77,13 +82,24 @@ func BenchmarkSearch(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var total int64
+			started := cpuTime(b)
 			for b.Loop() {
 				_, total = find(b, index, c.Request)
 			}
 			b.ReportMetric(float64(total), "hits")
-			b.ReportMetric(float64(scan)*float64(b.N)/float64(b.Elapsed()), "queries/scan")
+			each := (cpuTime(b) - started) / time.Duration(b.N)
+			b.ReportMetric(each.Seconds()*1000, "cpu-ms/op")
+			b.ReportMetric(float64(scan)/float64(each), "queries/scan")
 		})
 	}
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func scanFor(b *testing.B, dir, word string) {

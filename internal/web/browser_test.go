@@ -32,35 +32,40 @@ func newBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
+type step = chromedp.Action[chromedp.Void]
+
 // tabTo presses Tab until the focus, visibly, is on an element that matches.
-func tabTo(selector string) chromedp.ActionFunc {
-	return func(ctx context.Context) error {
-		script := fmt.Sprintf(`document.activeElement.matches(%q) && getComputedStyle(document.activeElement).outlineStyle != "none"`, selector)
+func tabTo(selector string) step {
+	focused := chromedp.Evaluate[bool](fmt.Sprintf(
+		`document.activeElement.matches(%q) && getComputedStyle(document.activeElement).outlineStyle != "none"`, selector))
+	return func(ctx context.Context, tab *chromedp.Target) (none chromedp.Void, err error) {
 		for range 60 {
-			var there bool
-			if err := (chromedp.Tasks{chromedp.KeyEvent(kb.Tab), chromedp.Evaluate(script, &there)}).Do(ctx); err != nil || there {
-				return err
+			if _, err := chromedp.KeyEvent(kb.Tab)(ctx, tab); err != nil {
+				return none, err
+			}
+			if there, err := focused(ctx, tab); err != nil || there {
+				return none, err
 			}
 		}
-		return fmt.Errorf("the keyboard does not reach %s", selector)
+		return none, fmt.Errorf("the keyboard does not reach %s", selector)
 	}
 }
 
 // press tabs to a control, types into it, presses Enter, and waits for the result.
-func press(control, text, result string) chromedp.Tasks {
-	return chromedp.Tasks{tabTo(control), chromedp.KeyEvent(text + kb.Enter), chromedp.WaitVisible(result, chromedp.ByQuery)}
+func press(control, text string, result chromedp.CSS) step {
+	return chromedp.Steps(tabTo(control), chromedp.KeyEvent(text+kb.Enter), chromedp.WaitVisible(result))
 }
 
 func TestInChromium(t *testing.T) {
 	browser := newBrowser(t)
 	server := httptest.NewServer(newSampleApp(t))
 	defer server.Close()
-	if err := chromedp.Run(browser); err != nil {
+	if err := chromedp.Do(browser); err != nil {
 		t.Fatal(err)
 	}
 
 	t.Run("keyboard", func(t *testing.T) {
-		if err := chromedp.Run(browser, chromedp.Navigate(server.URL),
+		if err := chromedp.Do(browser, chromedp.Navigate(server.URL),
 			press(".skip", "", "main:target"),
 			press(".name a", "", ".tabs"),
 			press(`a[href$="/board/b1"]`, "", ".chips"),
@@ -78,13 +83,15 @@ func TestInChromium(t *testing.T) {
 	t.Run("phone", func(t *testing.T) {
 		const width = 320
 		for _, path := range []string{"/", "/search?q=wind", kites, kites + "/threads", kites + "/thread/t2", kites + "/links", kites + "/flips", kites + "/regexes"} {
-			var used int
-			var foreign []string
-			if err := chromedp.Run(browser, chromedp.EmulateViewport(width, 640), chromedp.Navigate(server.URL+path),
-				chromedp.Evaluate(`document.documentElement.scrollWidth`, &used),
-				chromedp.Evaluate(`performance.getEntriesByType("resource").map(e => e.name).filter(n => !n.startsWith(origin + "/static/"))`, &foreign),
-			); err != nil || used > width || len(foreign) > 0 {
-				t.Errorf("%s is %d pixels wide and loads %v (%v)", path, used, foreign, err)
+			if err := chromedp.Do(browser, chromedp.EmulateViewport(width, 640), chromedp.Navigate(server.URL+path)); err != nil {
+				t.Fatal(err)
+			}
+			if used, err := chromedp.Run(browser, chromedp.Evaluate[int](`document.documentElement.scrollWidth`)); err != nil || used > width {
+				t.Errorf("%s is %d pixels wide (%v)", path, used, err)
+			}
+			const loaded = `performance.getEntriesByType("resource").map(e => e.name).filter(n => !n.startsWith(origin + "/static/"))`
+			if foreign, err := chromedp.Run(browser, chromedp.Evaluate[[]string](loaded)); err != nil || len(foreign) > 0 {
+				t.Errorf("%s loads %v (%v)", path, foreign, err)
 			}
 		}
 	})
