@@ -59,6 +59,8 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("threadmill {{.Version}}\n")
 	root.AddCommand(
 		newRunCommand(),
+		newDemoCommand(),
+		newEvaluateCommand(),
 		newGenerateCommand(),
 		newSearchCommand(),
 		newServeCommand(),

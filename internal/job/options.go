@@ -65,8 +65,11 @@ type Options struct {
 	Pseudonymize string
 	// Models is a folder of model files, or one such file, to use in place of learning.
 	Models string
-	// Reference is what the results are scored against, if anything.
+	// Reference is what the results are scored against. With one, even an empty
+	// one, every baseline is replayed.
 	Reference *score.Reference
+	// LearnPages is the budget of each replayed strategy; 0 leaves it its own.
+	LearnPages int
 
 	// Overwrite replaces another run's results in Out.
 	Overwrite bool
@@ -99,6 +102,8 @@ func (o *Options) prepare() error {
 		return UsageError("name the output folder with --out")
 	case o.Workers < 0:
 		return UsageError("--workers must be at least 1")
+	case o.LearnPages < 0:
+		return UsageError("--learn-pages must be at least 1")
 	case o.Memory != 0 && o.Memory < minMemory:
 		return UsageError("--memory must be at least 64KiB: give it a unit, as in 512MiB")
 	case !slices.Contains([]Stage{AllStages, Scan, Extract, Report}, o.Stage):
@@ -167,6 +172,9 @@ func (j *job) rowOptions() map[string]string {
 	}
 	if j.Reference != nil {
 		options["truth"] = j.Reference.Digest()
+	}
+	if j.LearnPages > 0 {
+		options["learn-pages"] = fmt.Sprint(j.LearnPages)
 	}
 	return options
 }

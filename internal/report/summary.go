@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -25,7 +26,7 @@ func Parse(data []byte) (*Report, error) {
 }
 
 // WriteSummary prints the main figures over all sites as plain tables, each
-// followed by a blank line. It prints nothing if there are none.
+// after a blank line. It prints nothing if there are none.
 func (r *Report) WriteSummary(w io.Writer) error {
 	posts := r.Figures.grids("Posts", []column{
 		shareColumn("", "precision %", score.TaskPosts, score.Precision),
@@ -49,7 +50,7 @@ func (r *Report) WriteSummary(w io.Writer) error {
 		for _, row := range g.Rows {
 			width = max(width, len(row.Method))
 		}
-		fmt.Fprintf(out, "%s, %s:\n\t%s\t\n", g.Title, basis, strings.Join(g.Columns, "\t"))
+		fmt.Fprintf(out, "\n%s, %s:\n\t%s\t\n", g.Title, basis, strings.Join(g.Columns, "\t"))
 		for _, row := range g.Rows {
 			fmt.Fprintf(out, "%-*s\t", width, row.Method)
 			for _, cell := range row.Cells {
@@ -57,7 +58,23 @@ func (r *Report) WriteSummary(w io.Writer) error {
 			}
 			fmt.Fprintln(out)
 		}
-		fmt.Fprintln(out)
 	}
 	return out.Flush()
+}
+
+// Unscored explains each of the files that seems to be about other pages than
+// the run's, since its figures would be missing or zero without a word.
+func (r *Report) Unscored(files score.Files) []string {
+	var warnings []string
+	labelled, _ := r.Figures.Value(score.TaskThreadPages, score.Own, score.Labelled, score.Measured)
+	found, _ := r.Figures.Value(score.TaskThreadPages, score.Own, score.Found, score.Measured)
+	if labelled > 0 && found == 0 {
+		warnings = append(warnings, files.Truth+": the run found none of its thread pages; are its URLs those of the archive?")
+	}
+	for _, method := range slices.Sorted(maps.Keys(files.Fetches)) {
+		if !slices.ContainsFunc(r.Figures, func(f Figure) bool { return f.Task == score.TaskCrawl && f.Method == method }) {
+			warnings = append(warnings, files.Fetches[method]+": not scored, as neither the truth nor the run has a thread page on its sites")
+		}
+	}
+	return warnings
 }
