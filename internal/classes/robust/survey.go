@@ -1,0 +1,183 @@
+package robust
+
+import (
+	"slices"
+
+	"github.com/threadmill/threadmill/internal/classes/spot"
+	"github.com/threadmill/threadmill/internal/wrap"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A key is a field that every example of a layout has, by which other records
+// can be recognised.
+type key struct {
+	paths []wrap.Path
+	// inStart is a path that finds the field in the first element of every
+	// example, if there is one.
+	inStart wrap.Path
+}
+
+func keyOf(samples []*sample, field int, learned []Field) (k key, ok bool) {
+	if slices.ContainsFunc(samples, func(s *sample) bool { return s.spots[field] == nil }) {
+		return k, false
+	}
+	for _, f := range learned {
+		k.paths = append(k.paths, f.paths...)
+	}
+	for _, path := range k.paths { // the last is the most general
+		if !slices.ContainsFunc(samples, func(s *sample) bool { return element(s.Tree, s.start).First(path) == tree.None }) {
+			k.inStart = path
+		}
+	}
+	return k, true
+}
+
+func element(t *tree.Tree, n tree.Node) wrap.Record {
+	return wrap.Record{Tree: t, Start: n, End: t.End(n)}
+}
+
+func isMarked(step wrap.Step) bool { return len(step.Classes) > 0 || step.ID != "" || step.Prop != "" }
+
+func (k key) isMarked() bool {
+	return !slices.ContainsFunc(k.paths, func(p wrap.Path) bool { return !slices.ContainsFunc(p.Steps, isMarked) })
+}
+
+// A survey looks at the parts of the example pages that no example names. There
+// it finds kin, which the path to a record must also match although their classes
+// may differ, as between odd and even rows, and strangers, which it must not.
+type survey struct {
+	pages  [][]*sample
+	keys   []key
+	span   int
+	places map[string]bool // the tags from the root to each example's record
+	marked bool            // a key has a class, so that an element which has all keys is no accident
+}
+
+func newSurvey(pages [][]*sample, keys []key, span int) *survey {
+	v := &survey{pages: pages, keys: keys, span: span, places: map[string]bool{}, marked: slices.ContainsFunc(keys, key.isMarked)}
+	for _, s := range slices.Concat(pages...) {
+		v.places[tagPath(s.Tree, tree.Root, s.start)] = true
+	}
+	return v
+}
+
+// recordPath returns the path to the records, and one that they must hold.
+func (v *survey) recordPath() (path, has wrap.Path) {
+	var examples, kin []wrap.Record
+	for _, s := range slices.Concat(v.pages...) {
+		examples = append(examples, s.record)
+	}
+	narrow := wrap.RecordPath(examples)
+	for _, page := range v.pages {
+		kin = append(kin, v.kin(page, narrow)...)
+	}
+	kin = append(kin, examples...)
+	path = wrap.RecordPath(kin)
+	strangers := v.strangers(path)
+	if longer := extend(path, kin); strangers > 0 && v.strangers(longer) < strangers {
+		path, strangers = longer, v.strangers(longer)
+	}
+	if strangers > 0 || v.span > 0 || !isMarked(path.Steps[len(path.Steps)-1]) {
+		has = v.commonestKey(path)
+	}
+	return path, has
+}
+
+func (v *survey) matches(t *tree.Tree, path, has wrap.Path) []wrap.Record {
+	return (&wrap.Wrapper{Record: path, Has: has}).Records(t)
+}
+
+// isComplete reports whether a record that started at n would have every key.
+func (v *survey) isComplete(t *tree.Tree, n tree.Node) bool {
+	record := wrap.Cut(t, []tree.Node{n}, v.span)[0]
+	return !slices.ContainsFunc(v.keys, func(k key) bool {
+		return record.First(k.paths...) == tree.None || len(k.inStart.Steps) > 0 && element(t, n).First(k.inStart) == tree.None
+	})
+}
+
+// kin returns the complete elements in the examples' place. Where keys have no
+// classes, a heading row is complete too, so only the siblings among or just
+// after the records that the narrow path matches count.
+func (v *survey) kin(page []*sample, narrow wrap.Path) []wrap.Record {
+	t := page[0].Tree
+	matched := map[tree.Node][]tree.Node{} // by parent
+	var starts []tree.Node
+	for _, record := range v.matches(t, narrow, wrap.Path{}) {
+		starts = append(starts, record.Start)
+		matched[t.Parent(record.Start)] = append(matched[t.Parent(record.Start)], record.Start)
+	}
+	var kin []wrap.Record
+	for n := range tree.Node(t.Len()) {
+		if t.Name(n) != t.Name(page[0].start) || !v.places[tagPath(t, tree.Root, n)] || !v.isComplete(t, n) {
+			continue
+		}
+		if i, isMatch := slices.BinarySearch(starts, n); !isMatch && i < len(starts) && starts[i] < t.End(n) {
+			continue // a list of records, complete by what it holds
+		}
+		row := matched[t.Parent(n)]
+		if v.marked || v.isAmongRows(t, n, row) && slices.ContainsFunc(page, func(s *sample) bool { return t.Parent(s.start) == t.Parent(n) }) {
+			kin = append(kin, element(t, n))
+		}
+	}
+	return kin
+}
+
+func (v *survey) isAmongRows(t *tree.Tree, n tree.Node, rows []tree.Node) bool {
+	// A lone element with another class is more likely another field than another record.
+	if len(rows) == 0 || n < rows[0] || len(v.keys) == 1 && spot.Label(t, n) != spot.Label(t, rows[0]) && t.End(n) == n+2 && len(rows) == 1 {
+		return false
+	}
+	return n <= rows[len(rows)-1] || len(rows) == 1
+}
+
+// strangers counts the matches of a path that stand elsewhere than the examples.
+func (v *survey) strangers(path wrap.Path) int {
+	count := 0
+	for _, page := range v.pages {
+		t := page[0].Tree
+		for _, record := range v.matches(t, path, wrap.Path{}) {
+			// A complete match elsewhere is a nested reply, unless one element completes it.
+			if !v.places[tagPath(t, tree.Root, record.Start)] && (len(v.keys) < 2 || !v.isComplete(t, record.Start)) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// extend lengthens the path to the records up to their next marked ancestor.
+func extend(path wrap.Path, records []wrap.Record) wrap.Path {
+	above := slices.Clone(records)
+	for i := range above {
+		for range path.Steps {
+			if above[i].Start = above[i].Tree.Parent(above[i].Start); above[i].Start == tree.Root {
+				return path
+			}
+		}
+	}
+	return wrap.Path{Steps: slices.Concat(wrap.RecordPath(above).Steps, path.Steps)}
+}
+
+// commonestKey returns the key that the most records have, since an optional
+// field may be in all the examples by chance. A key with a class goes first.
+func (v *survey) commonestKey(path wrap.Path) (best wrap.Path) {
+	most := 0
+	for _, k := range v.keys {
+		if len(k.inStart.Steps) == 0 || v.marked && v.span == 0 && !k.isMarked() {
+			continue
+		}
+		count := 0
+		for _, page := range v.pages {
+			for _, record := range v.matches(page[0].Tree, path, k.inStart) {
+				if v.places[tagPath(record.Tree, tree.Root, record.Start)] {
+					count += 2
+				}
+				count--
+			}
+		}
+		if len(best.Steps) == 0 || count > most {
+			best, most = k.inStart, count
+		}
+	}
+	return best
+}
