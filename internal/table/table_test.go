@@ -126,3 +126,51 @@ func TestDuckDBReadsThroughLoadSQL(t *testing.T) {
 	}
 	query(moved)
 }
+
+// A pointer field tells NULL from "", which the table's own struct cannot.
+func TestEveryPatternOfNullsIsKept(t *testing.T) {
+	const width = 6
+	var rows []Post
+	for pattern := range 1 << width {
+		var quotes []Quote
+		for i := range width {
+			author := strings.Repeat("a", pattern>>i&1)
+			quotes = append(quotes, Quote{Author: author})
+			rows = append(rows, Post{Author: author, Quotes: quotes})
+		}
+	}
+	type nullable struct {
+		Author *string `parquet:"author"`
+		Quotes []struct {
+			Author *string `parquet:"author"`
+		} `parquet:"quotes,list"`
+	}
+	for size := range 2 * batchRows {
+		dir := t.TempDir()
+		writePart(t, Posts, dir, rows[size:2*size]...)
+		for i, got := range readAll(t, Table[nullable](Posts), dir) {
+			want := rows[size+i]
+			same := (got.Author == nil) == (want.Author == "")
+			for q, quote := range want.Quotes {
+				same = same && (got.Quotes[q].Author == nil) == (quote.Author == "")
+			}
+			if !same {
+				t.Fatalf("row %d of %d: wrong NULLs for %+v", i, size, want)
+			}
+		}
+	}
+}
+
+func TestRowsSpanRowGroups(t *testing.T) {
+	page := strings.Repeat("x", 1<<20)
+	rows := make([]Post, groupBytes>>20+5)
+	for i := range rows {
+		rows[i] = Post{Position: int32(i), HTML: page, Links: []string{"a", "b"}}
+	}
+	dir := t.TempDir()
+	writePart(t, Posts, dir, rows...)
+	got := readAll(t, Posts, dir)
+	if last := got[len(got)-1]; len(got) != len(rows) || int(last.Position) != len(rows)-1 || last.HTML != page || len(last.Links) != 2 {
+		t.Errorf("read %d rows of %d, the last at position %d", len(got), len(rows), last.Position)
+	}
+}

@@ -3,15 +3,13 @@ package table
 import (
 	"io"
 	"reflect"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 )
 
 const (
-	// batchRows is how many rows go to the Parquet writer in one call, which
-	// costs about as much as a row.
+	// batchRows is how many rows go to the library in one call, which costs
+	// about as much as a row.
 	batchRows = 64
 	// groupBytes bounds a row group before compression. A writer holds its
 	// current group in memory.
@@ -22,14 +20,17 @@ const (
 
 // A Writer writes one zstd Parquet part. It is not safe for concurrent use.
 type Writer[R any] struct {
-	file    *parquet.GenericWriter[R]
-	batch   []R
-	pending int // bytes in the current row group
+	file    *parquet.Writer
+	columns []column
+	row     R   // a place for reflection that needs no allocation
+	batched int // rows that the columns hold
+	grouped int // bytes in the current row group
 }
 
 // NewWriter starts a part on w.
-func (Table[R]) NewWriter(w io.Writer) *Writer[R] {
-	file := parquet.NewGenericWriter[R](w,
+func (t Table[R]) NewWriter(w io.Writer) *Writer[R] {
+	schema := t.Schema()
+	file := parquet.NewWriter(w, schema,
 		parquet.Compression(zstdCodec{}),
 		parquet.PageBufferSize(pageBytes),
 		parquet.WriteBufferSize(0),
@@ -40,21 +41,24 @@ func (Table[R]) NewWriter(w io.Writer) *Writer[R] {
 		parquet.SkipPageBounds("model"),
 		parquet.SkipPageBounds("quotes", "list", "element", "text"),
 	)
-	return &Writer[R]{file: file}
+	return &Writer[R]{file: file, columns: columnsOf(reflect.TypeFor[R](), schema)}
 }
 
-// Write adds a row. Invalid UTF-8 is replaced, in the row's slices too, since
-// one bad byte makes DuckDB refuse the file.
+// Write adds a row. Invalid UTF-8 is replaced, since one bad byte makes DuckDB
+// refuse the file.
 func (w *Writer[R]) Write(row R) error {
-	w.batch = append(w.batch, row)
-	w.pending += repairStrings(reflect.ValueOf(&w.batch[len(w.batch)-1]).Elem())
-	if len(w.batch) < batchRows && w.pending < groupBytes {
+	w.row = row
+	fields := reflect.ValueOf(&w.row).Elem()
+	for i := range w.columns {
+		w.grouped += w.columns[i].take(fields)
+	}
+	if w.batched++; w.batched < batchRows && w.grouped < groupBytes {
 		return nil
 	}
-	if err := w.writeBatch(); err != nil || w.pending < groupBytes {
+	if err := w.writeBatch(); err != nil || w.grouped < groupBytes {
 		return err
 	}
-	w.pending = 0
+	w.grouped = 0
 	return w.file.Flush()
 }
 
@@ -67,30 +71,17 @@ func (w *Writer[R]) Close() error {
 }
 
 func (w *Writer[R]) writeBatch() error {
-	_, err := w.file.Write(w.batch)
-	clear(w.batch)
-	w.batch = w.batch[:0]
-	return err
-}
-
-// repairStrings makes each string in v valid UTF-8, and returns about how many
-// bytes v holds.
-func repairStrings(v reflect.Value) (size int) {
-	switch v.Kind() {
-	case reflect.String:
-		s := v.String()
-		if !utf8.ValidString(s) {
-			v.SetString(strings.ToValidUTF8(s, "\uFFFD"))
-		}
-		size = len(s)
-	case reflect.Struct:
-		for i := range v.NumField() {
-			size += repairStrings(v.Field(i))
-		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			size += repairStrings(v.Index(i))
-		}
+	if w.batched == 0 {
+		return nil
 	}
-	return size + 4
+	w.batched = 0
+	for i, writer := range w.file.ColumnWriters() {
+		c := &w.columns[i]
+		if _, err := writer.WriteRowValues(c.pending); err != nil {
+			return err
+		}
+		clear(c.pending)
+		c.pending = c.pending[:0]
+	}
+	return nil
 }
