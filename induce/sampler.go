@@ -33,6 +33,7 @@ type Sampler struct {
 	full bool
 	// cutoff is the highest hash that can still enter a full pool.
 	cutoff uint64
+	rounds rounds
 }
 
 type candidate struct {

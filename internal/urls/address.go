@@ -32,8 +32,8 @@ type Address struct {
 	First string
 	// Page is the page number in the URL, or 0.
 	Page int
-	// Later is true if the URL has a page number or offset past the start.
-	Later bool
+	// Offset is how many posts or threads the URL skips.
+	Offset int
 	// Jump is true if the URL leads to a post, to the last page or to a
 	// neighbouring thread, so that it does not say which page it shows.
 	Jump bool
@@ -45,6 +45,9 @@ type Address struct {
 
 // Key is equal for the addresses of one thread or board on a site.
 func (a Address) Key() string { return a.Base + "\x00" + a.ID }
+
+// Later reports whether the URL has a page number or an offset past the start.
+func (a Address) Later() bool { return a.Page > 1 || a.Offset > 0 }
 
 // Parse reads a URL. The title of its thread, if known, tells an id from a
 // number that a slug took from the title.
@@ -68,20 +71,15 @@ type reading struct {
 	routed role
 }
 
-func (r *reading) setPage(n int) {
-	r.Page, r.Later = n, r.Later || n > 1
-}
-
 // dropViews removes the parameters that choose a page or a view of it.
 func (r *reading) dropViews() {
 	r.params = slices.DeleteFunc(r.params, func(p Param) bool {
 		name := roleOf(p.Name)
 		switch {
 		case name.is(pageWord) && number(p.Value) >= 0:
-			r.setPage(number(p.Value))
+			r.Page = number(p.Value)
 		case name.is(offsetWord) && number(p.Value) >= 0:
-			// Where both occur, "st" is an age limit and "start" the offset.
-			r.Later = r.Later || number(p.Value) > 0
+			r.Offset = number(p.Value)
 		case name.is(echoWord) && p.Value != "0":
 			r.Echo = true
 		case name.is(jumpWord) && !isNumber(p.Value):
@@ -121,17 +119,17 @@ func (r *reading) dropPageSegments() {
 	word := stem[:lettersAt(stem, 0)]
 	value := number(strings.TrimLeft(stem[len(word):], "-_,="))
 	is, before := roleOf(word), r.segments[n-2].text
-	afterID := hasDigit(before) && n > 2
+	afterID := HasNumber(before) && n > 2
 	switch {
 	case word == "" && value >= 0 && roleOf(before).is(pageWord):
-		r.setPage(value)
+		r.Page = value
 		r.segments = r.segments[:n-2]
 		r.slash = r.slash || extension != ""
 		return
 	case value >= 0 && (is.is(pageWord) || word == "index" && extension != ""):
-		r.setPage(value)
+		r.Page = value
 	case value >= 0 && word == "p" && n > 2 && value < maxPlausiblePage && !roleOf(before).is(threadRoute|boardRoute):
-		r.setPage(value)
+		r.Page = value
 	case afterID && word == stem && is.is(echoWord):
 		r.Echo = true
 	case afterID && word == stem && is.is(jumpWord), afterID && word == "post" && value >= 0 && r.hasThreadRoute():
@@ -186,6 +184,9 @@ func (r *reading) idInQuery() bool {
 
 	scope := r.queryScope(named, script)
 	r.Base, r.ID = r.directory(), scope+r.ID
+	if kind == Board {
+		r.ID = "board " + r.ID // a thread may have the same number
+	}
 	switch {
 	case words.is(asideWord):
 		r.Kind = Aside
@@ -212,7 +213,7 @@ func (r *reading) isPlaceInThread(p Param, named string, kind Kind) bool {
 	case !roleOf(p.Name).is(postParam) || !isNumber(p.Value):
 		return false
 	case p.Name == "p" && named == "id":
-		r.setPage(number(p.Value))
+		r.Page = number(p.Value)
 	case kind == Thread:
 		r.Jump = true
 	default:
@@ -230,7 +231,7 @@ func (r *reading) cutOffset(value *string) string {
 		return *value
 	}
 	if offset := number(rest[1:]); offset >= 0 {
-		r.Later = r.Later || offset > 0
+		r.Offset = offset
 	} else {
 		r.Jump = true
 	}
@@ -303,7 +304,7 @@ func (r *reading) idFromAll(url string) {
 	if len(items) > 0 {
 		r.ID += "?" + strings.Join(items, "&")
 	}
-	if r.Vague = !named; r.Vague && (r.Page > 0 || r.Later) {
+	if r.Vague = !named; r.Vague && (r.Page > 1 || r.Offset > 0) {
 		_, r.ID = Split(Escape(StripSession(url))) // what looked like a page may be all that names the thread
 	}
 	r.Echo = r.Echo || isScript && script.is(echoWord)

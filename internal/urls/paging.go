@@ -54,8 +54,8 @@ func Diff(first, later string) (Turn, bool) {
 	end := digitsAt(is, start)
 	t := Turn{Before: is[:start], After: is[end:], Was: was, Value: number(is[start:end]), Head: Origin(later) + b[:head], Tail: b[len(b)-tail:]}
 	changed := isNumber(was) && t.Before == "" && t.After == ""
-	inserted := !hasDigit(was) && !hasLetter(was) || was == "index"
-	if t.Value < 0 || hasDigit(t.After) || len(t.Before)+len(t.After) > maxTurnLabel || !changed && !inserted {
+	inserted := !HasNumber(was) && !hasLetter(was) || was == "index"
+	if t.Value < 0 || HasNumber(t.After) || len(t.Before)+len(t.After) > maxTurnLabel || !changed && !inserted {
 		return Turn{}, false
 	}
 	return t, true

@@ -81,7 +81,7 @@ func (u *parts) addRoute(separator, route string) {
 func queryRoute(item string) (label, route string, ok bool) {
 	name, value, hasValue := strings.Cut(item, "=")
 	switch {
-	case strings.ContainsAny(name, "/,") || !hasValue && hasDigit(name):
+	case strings.ContainsAny(name, "/,") || !hasValue && HasNumber(name):
 		route = item
 	case (name == "p" || name == "q" || name == "qa" || name == "r") && strings.Contains(value, "/"):
 		route = value
@@ -182,4 +182,18 @@ func Directory(url string) string {
 	_, target := Split(url)
 	path, _, _ := strings.Cut(target, "?")
 	return path[:strings.LastIndexByte(path, '/')+1]
+}
+
+// NamesForum reports whether a URL ends in a word such as "forum" or "boards".
+func NamesForum(url string) bool {
+	u := split(url)
+	if len(u.params) > 0 {
+		return false
+	}
+	for _, s := range slices.Backward(u.segments) {
+		if stem, _ := cutExtension(s.text); stem != "index" {
+			return len(stem) > 1 && roleOf(stem).is(boardRoute) && !strings.HasPrefix(stem, "view") || stem == "community" || stem == "bbs" || stem == "discussions"
+		}
+	}
+	return false
 }

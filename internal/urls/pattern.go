@@ -128,7 +128,7 @@ func familyKey(fields []field, name string, free map[string]bool) string {
 			key.WriteString("#")
 		case free[f.text] || strings.Contains(strings.ToLower(name), strings.ToLower(stem)) && isLast:
 			key.WriteString("*")
-		case roleOf(stem).is(threadRoute|boardRoute|weakRoute) && !isLast, extension != "" && !strings.Contains(extension, "htm") && !hasDigit(stem):
+		case roleOf(stem).is(threadRoute|boardRoute|weakRoute) && !isLast, extension != "" && !strings.Contains(extension, "htm") && !HasNumber(stem):
 			key.WriteString(stem)
 		default:
 			key.WriteString("*")

@@ -13,7 +13,6 @@ func (r *reading) idInRoute() bool {
 		stem, _ := cutExtension(r.segments[i].text)
 		is := roleOf(stem)
 		if is.is(threadRoute|echoWord) && i+1 < len(r.segments) && (i == 0 || !roleOf(r.segments[i-1].text).is(threadRoute)) {
-			// "/users/ann/topics/page/2" has lost its page by now, and is not met here.
 			r.Echo = r.Echo || is.is(echoWord)
 			r.finishRoute(i, Thread, r.idAfterWord(stem, i+1))
 			return true
@@ -41,6 +40,9 @@ type routeID struct {
 // finishRoute sets the address of a route whose id begins at segment i.
 func (r *reading) finishRoute(i int, kind Kind, found routeID) {
 	r.Kind, r.ID = kind, found.id
+	if i >= 2 && !found.exact && roleOf(r.segments[i-2].text).is(asideWord) {
+		r.Kind = Aside // "/users/ann/topics/started"
+	}
 	if found.exact {
 		r.params = slices.DeleteFunc(r.params, func(p Param) bool {
 			r.Jump = r.Jump || isNumber(p.Value)
@@ -72,7 +74,7 @@ func (r *reading) finishRoute(i int, kind Kind, found routeID) {
 func baseLength(segments []segment) int {
 	for i, s := range segments {
 		_, extension := cutExtension(s.text)
-		namesBoard := roleOf(s.text).is(boardRoute) && i+1 < len(segments) && hasDigit(segments[i+1].text)
+		namesBoard := roleOf(s.text).is(boardRoute) && i+1 < len(segments) && HasNumber(segments[i+1].text)
 		if extension != "" || s.separator != "/" || namesBoard || digitsAt(s.text, 0) > 0 {
 			return i
 		}
@@ -144,7 +146,7 @@ func (r *reading) cutCommaList(text *string) string {
 	items := strings.Split(*text, ",")
 	for _, item := range items[2:] {
 		if name, value, _ := strings.Cut(item, "="); roleOf(name).is(pageWord) && number(value) >= 0 {
-			r.setPage(number(value))
+			r.Page = number(value)
 		} else {
 			r.Jump = true
 		}
@@ -179,7 +181,7 @@ func countNumber(text, digits string) int {
 func (r *reading) idInSegment(text *string) (Kind, string) {
 	stem, extension := cutExtension(*text)
 	start := 0
-	if kindOfWord(stem[:lettersAt(stem, 0)]) == Unknown || !hasDigit(stem[:min(lettersAt(stem, 0)+2, len(stem))]) {
+	if kindOfWord(stem[:lettersAt(stem, 0)]) == Unknown || !HasNumber(stem[:min(lettersAt(stem, 0)+2, len(stem))]) {
 		// Not at the start, so at the end, and then only one letter long.
 		if start = strings.LastIndexAny(stem, "-_") + 1; start == 0 || lettersAt(stem, start) != start+1 || !isNumber(stem[start+1:]) {
 			return Unknown, ""
@@ -209,7 +211,7 @@ func (r *reading) idInSegment(text *string) (Kind, string) {
 		*text, numbers = stem[:from]+value+extension, numbers[:1]
 	case len(numbers) == 3 && word == "thread" && number(numbers[1]) < min(number(numbers[0]), maxPlausiblePage):
 		// The thread, its page, and the page of the board that listed it.
-		r.setPage(number(numbers[1]))
+		r.Page = number(numbers[1])
 		*text, numbers = stem[:from]+numbers[0]+"-1-1"+extension, numbers[:1]
 	}
 	for len(numbers) > 1 && (numbers[len(numbers)-1] == "1" || numbers[len(numbers)-1] == "0") {
@@ -255,7 +257,7 @@ func (r *reading) cutTail(tail string, hasOffset bool) (first string, ok bool) {
 	value := number(strings.TrimLeft(tail[len(word):], "-_"))
 	switch is := roleOf(word); {
 	case is.is(pageWord) && value >= 0:
-		r.setPage(value)
+		r.Page = value
 	case word != "p" && is.is(postParam) && value >= 0, is.is(jumpWord) && word == tail && len(word) > len("last"):
 		r.Jump = true
 	default:

@@ -136,6 +136,31 @@ func (r *Rules) Forward(of forum.PageType, first string, page int) string {
 	return ""
 }
 
+// Identify returns the address of the thread or board that a link with the
+// given title leads to. On nil rules it is [Parse].
+func (r *Rules) Identify(of forum.PageType, url, title string) Address {
+	if r == nil {
+		return Parse(url, title)
+	}
+	if r.IsFirst(of, url) && r.Link(url) != forum.FlipLink {
+		return Parse(url, title)
+	}
+	if first, page := r.Rewind(of, url); page != 0 {
+		address := Parse(first, title)
+		if address.Page = max(page, 0); page < 0 {
+			address.Offset = 1
+		}
+		return address
+	}
+	address := Parse(url, title)
+	if reduced := r.Reduce(of, address.First); reduced != "" && reduced != address.First {
+		plain := Parse(reduced, title)
+		address.Kind, address.Base, address.ID, address.First = plain.Kind, plain.Base, plain.ID, plain.First
+		address.Jump = address.Jump || of == forum.ThreadPage
+	}
+	return address
+}
+
 // maxReducedParams bounds the subsets of parameters that Reduce tries.
 const maxReducedParams = 6
 

@@ -94,7 +94,7 @@ func IsSession(name, value string) bool {
 	if !roleOf(name).is(sessionName) {
 		return false
 	}
-	return len(name) > len("sid") && !isNumber(value) || len(value) >= minSessionBytes && !isNumber(value) && hasDigit(value)
+	return len(name) > len("sid") && !isNumber(value) || len(value) >= minSessionBytes && !isNumber(value) && HasNumber(value)
 }
 
 // IsNoise reports whether a parameter is known to change only the order, size
@@ -121,7 +121,8 @@ func LooksRandom(value string) bool {
 	return changes >= 3
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+// HasNumber reports whether s holds a digit.
+func HasNumber(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
 func isNumber(s string) bool { return s != "" && digitsAt(s, 0) == len(s) }
 
@@ -153,3 +154,6 @@ func number(s string) int {
 	}
 	return n
 }
+
+// IsPosition reports whether a parameter usually holds a page number or an offset.
+func IsPosition(name string) bool { return name == "p" || roleOf(name).is(pageWord|offsetWord) }

@@ -1,0 +1,195 @@
+package induce
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/nav"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// An exampleSet holds first pages of threads or of boards, each once, as the
+// forum's own links spell them.
+type exampleSet struct {
+	examples []urls.Example
+	byKey    map[string]int
+}
+
+func (set *exampleSet) add(url, name string) {
+	a := urls.Parse(url, name)
+	if a.Jump || a.Later() {
+		url = a.First
+	}
+	if _, seen := set.byKey[a.Key()]; seen || a.Vague {
+		return
+	}
+	if set.byKey == nil {
+		set.byKey = map[string]int{}
+	}
+	set.byKey[a.Key()] = len(set.examples)
+	set.examples = append(set.examples, urls.Example{URL: url, Name: name})
+}
+
+func (set *exampleSet) has(link tree.Link) bool {
+	_, ok := set.byKey[urls.Parse(link.URL, link.Anchor).Key()]
+	return ok
+}
+
+// A urlLearner derives one forum's URL rules.
+type urlLearner struct {
+	*draft
+	base            string
+	boards, threads exampleSet
+	drop            []string
+	// free holds the slugs of boards, which may stand in the URLs of their threads.
+	free map[string]bool
+}
+
+func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
+	l := urlLearner{draft: d, base: base}
+	l.gatherBoards()
+	l.gatherThreads()
+	l.findDropParams(samples)
+	for _, set := range []*exampleSet{&l.boards, &l.threads} {
+		for i := range set.examples {
+			set.examples[i].URL = urls.Drop(set.examples[i].URL, l.drop)
+		}
+	}
+	l.free = slugsOf(l.boards.examples, base)
+	u := forum.URLs{
+		Entry: urls.Drop(d.entry, l.drop), DropParams: l.drop,
+		Index: l.regexes(l.boards.examples), Thread: l.regexes(l.threads.examples),
+	}
+	var flips []urls.Example
+	u.Paging, flips = l.learnPaging(samples)
+	u.Flip = l.regexes(flips)
+	return u
+}
+
+func (l *urlLearner) isEntry(s *sample) bool {
+	return l.entry != "" && urls.SameDocument(s.place.First, l.entry)
+}
+
+// gatherBoards collects the boards in breadcrumbs, and then those in the lists
+// that hold one of them. A page that merely lists threads, as a portal or a tag
+// does, counts only on a site that shows no other boards.
+func (l *urlLearner) gatherBoards() {
+	listing := map[string]bool{}
+	for _, s := range l.indexes {
+		if l.listsThreads(s) && !l.isEntry(s) {
+			listing[s.place.Key()] = true
+		}
+	}
+	var crumbs exampleSet
+	for _, s := range slices.Concat(l.draft.threads, l.indexes) {
+		if ancestors := s.Ancestors(s.place, l.entry); s.isThread || s.own.Kind == urls.Board && listing[s.place.Key()] || crumbs.has(tree.Link{URL: s.place.First}) {
+			for _, crumb := range ancestors {
+				crumbs.add(crumb.URL, crumb.Anchor)
+			}
+		}
+	}
+	for _, s := range l.indexes {
+		for _, list := range s.lists {
+			known := slices.ContainsFunc(list.Rows, func(row nav.Row) bool {
+				return crumbs.has(row.Link) || listing[urls.Parse(row.Link.URL, row.Link.Anchor).Key()] && (list.Kind == urls.Board || !list.Certain)
+			})
+			if !known && (list.Kind != urls.Board || !list.Evident) {
+				continue
+			}
+			for _, row := range list.Rows {
+				for _, link := range append(s.SubBoards(row), row.Link) {
+					l.boards.add(link.URL, link.Anchor)
+				}
+			}
+		}
+	}
+	for _, e := range crumbs.examples {
+		l.boards.add(e.URL, e.Name)
+	}
+	if len(l.boards.examples) > 0 {
+		return
+	}
+	for _, s := range l.indexes {
+		if listing[s.place.Key()] {
+			l.boards.add(s.place.First, s.Title())
+		}
+	}
+}
+
+// gatherThreads collects the threads that boards list. The threads' own pages
+// serve where no list shows one like them.
+func (l *urlLearner) gatherThreads() {
+	for _, s := range l.indexes {
+		for _, list := range s.lists {
+			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board || len(l.boards.examples) == 0
+			if !l.isThreadList(list) || l.boards.has(list.Rows[0].Link) || !isBoard {
+				continue
+			}
+			for _, row := range list.Rows {
+				l.threads.add(row.Link.URL, row.Link.Anchor)
+			}
+		}
+	}
+	listed := len(l.threads.examples) > 0
+	for _, s := range l.draft.threads {
+		if !s.place.Echo && s.place.Kind != urls.Aside && !listed {
+			l.threads.add(s.place.First, s.Title())
+		}
+	}
+}
+
+// findDropParams collects session ids, and the parameters on listed links that
+// do not change where they lead.
+func (l *urlLearner) findDropParams(samples []*sample) {
+	drop := map[string]bool{}
+	for _, s := range samples {
+		if s.isThread || len(s.lists) > 0 {
+			for _, name := range append(s.SessionParams(), urls.SessionParams(s.URL)...) {
+				drop[name] = true
+			}
+		}
+	}
+	needed := map[string]bool{}
+	for _, e := range l.boards.examples {
+		for _, p := range urls.Params(urls.Parse(e.URL, e.Name).First) {
+			needed[p.Name] = true
+		}
+	}
+	for _, e := range slices.Concat(l.boards.examples, l.threads.examples) {
+		a := urls.Parse(e.URL, e.Name)
+		for _, p := range urls.Params(e.URL) {
+			bare := urls.Parse(urls.Drop(e.URL, []string{p.Name}), e.Name)
+			if !needed[p.Name] && bare.Key() == a.Key() && bare.Page == a.Page && (urls.IsNoise(p.Name) || !strings.Contains(a.First, p.String())) && !urls.IsPosition(p.Name) {
+				drop[p.Name] = true
+			}
+		}
+	}
+	l.drop = slices.Sorted(maps.Keys(drop))
+}
+
+// slugsOf returns the last segment of each board's path.
+func slugsOf(boards []urls.Example, base string) map[string]bool {
+	slugs := map[string]bool{}
+	for _, e := range boards {
+		_, target := urls.Split(e.URL)
+		if path := strings.TrimSuffix(strings.TrimPrefix(target, base), "/"); !strings.Contains(path, "?") && !urls.HasNumber(path) && !strings.Contains(path, ".") {
+			slugs[path[strings.LastIndexByte(path, '/')+1:]] = true
+		}
+	}
+	delete(slugs, "")
+	return slugs
+}
+
+// maxRegexes keeps the model of a site with irregular URLs readable.
+const maxRegexes = 12
+
+func (l *urlLearner) regexes(examples []urls.Example) []string {
+	var regexes []string
+	for _, pattern := range urls.Generalize(examples, l.base, l.free) {
+		regexes = append(regexes, pattern.Regex)
+	}
+	return regexes[:min(len(regexes), maxRegexes)]
+}

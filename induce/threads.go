@@ -1,0 +1,152 @@
+package induce
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/nav"
+	"github.com/threadmill/threadmill/internal/pagetype"
+	"github.com/threadmill/threadmill/internal/posts"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// This file decides which sampled pages are threads. Posts alone do not tell:
+// search results, profiles and issue trackers show the same markup. A thread
+// is a page with posts that an index row leads to.
+
+// maxWrapperPages is how many pages of one forum its wrappers are learned from.
+// Each costs a full search for posts.
+const maxWrapperPages = 24
+
+// findThreads returns a draft for each base path that has thread pages, and
+// reads the lists of the other pages.
+func findThreads(samples []*sample) map[string]*draft {
+	drafts := map[string]*draft{}
+	if len(samples) < pagetype.FewPages {
+		addThreads(drafts, samples)
+		for _, s := range samples {
+			if !s.isThread {
+				s.readLists()
+			}
+		}
+		return drafts
+	}
+	for _, s := range samples {
+		if s.own.Kind != urls.Thread {
+			s.readLists()
+		}
+	}
+	// Each tier is tried only if the one before it, which has better evidence, has no posts.
+	marked := func(s *sample) bool { return s.own.Kind == urls.Thread }
+	certain, listed := listedIn(samples, true), listedIn(samples, false)
+	for _, likely := range []func(*sample) bool{
+		func(s *sample) bool { return !s.own.Echo && (marked(s) || certain(s)) },
+		func(s *sample) bool { return !s.own.Echo && !marked(s) && !certain(s) && listed(s) },
+		func(s *sample) bool { return s.own.Echo || !marked(s) && !listed(s) && s.own.Kind != urls.Aside },
+	} {
+		byBase := map[string][]*sample{}
+		var bases []string
+		for _, s := range samples {
+			if !likely(s) || slices.ContainsFunc(s.lists, func(l nav.List) bool { return l.Evident && !marked(s) && !certain(s) }) {
+				continue
+			}
+			if byBase[s.own.Base] == nil {
+				bases = append(bases, s.own.Base)
+			}
+			byBase[s.own.Base] = append(byBase[s.own.Base], s)
+		}
+		for _, base := range bases {
+			addThreads(drafts, byBase[base])
+		}
+		if len(drafts) > 0 {
+			break
+		}
+	}
+	return drafts
+}
+
+// listedIn returns a test for pages whose URLs are like those in the rows of
+// thread lists: all of them, or only those that are certain.
+func listedIn(samples []*sample, onlyCertain bool) func(*sample) bool {
+	var examples []urls.Example
+	for _, s := range samples {
+		for _, list := range s.lists {
+			for _, row := range list.Rows {
+				if list.Kind == urls.Thread && (list.Certain || !onlyCertain) {
+					examples = append(examples, urls.Example{URL: urls.Parse(row.Link.URL, row.Link.Anchor).First, Name: row.Link.Anchor})
+				}
+			}
+		}
+	}
+	var regexes []*regexp.Regexp
+	for _, pattern := range urls.Generalize(examples, "/", nil) {
+		if regex, err := regexp.Compile("^" + pattern.Regex + "$"); err == nil {
+			regexes = append(regexes, regex)
+		}
+	}
+	return func(s *sample) bool {
+		return slices.ContainsFunc(regexes, func(r *regexp.Regexp) bool { return r.MatchString(s.own.First) })
+	}
+}
+
+// addThreads learns wrappers from the candidates, and adds those that have
+// posts to the drafts.
+func addThreads(drafts map[string]*draft, candidates []*sample) {
+	teachers := spread(candidates, maxWrapperPages)
+	pages := make([]*tree.Page, len(teachers))
+	for i, s := range teachers {
+		pages[i] = s.Page.Page
+	}
+	templates := posts.Learn(pages)
+	for _, s := range candidates {
+		if s.readPosts(templates, s.own.Kind == urls.Thread || len(candidates) < pagetype.FewPages); !s.isThread {
+			continue
+		}
+		if drafts[s.place.Base] == nil {
+			drafts[s.place.Base] = &draft{base: s.place.Base, templates: templates}
+		}
+		drafts[s.place.Base].threads = append(drafts[s.place.Base].threads, s)
+	}
+}
+
+// readPosts applies the templates. If they find nothing, it may search the page by itself.
+func (s *sample) readPosts(templates []forum.Template, search bool) {
+	found := posts.Read(templates, s.Page.Page)
+	if len(found.Posts) == 0 && search {
+		found = posts.Guess(s.Page.Page)
+	}
+	if len(found.Posts) == 0 && !found.NeedsJavaScript {
+		return
+	}
+	for _, post := range found.Posts {
+		s.texts = append(s.texts, post.Text)
+	}
+	s.isThread, s.lists = true, nil
+	s.SetContent(pagetype.Spans(found))
+	s.place = s.Locate(forum.ThreadPage)
+}
+
+// items returns the texts of a page's posts, or the links of its rows.
+func (s *sample) items() []string {
+	items := slices.Clone(s.texts)
+	for _, list := range s.lists {
+		for _, row := range list.Rows {
+			items = append(items, row.Link.URL)
+		}
+	}
+	return items
+}
+
+// spread returns at most n of the samples, evenly spaced.
+func spread(samples []*sample, n int) []*sample {
+	if len(samples) <= n {
+		return samples
+	}
+	chosen := make([]*sample, n)
+	for i := range chosen {
+		chosen[i] = samples[i*len(samples)/n]
+	}
+	return chosen
+}

@@ -1,0 +1,249 @@
+package nav
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A List is the rows of threads or boards that a page shows in one layout.
+type List struct {
+	// Kind is urls.Thread or urls.Board.
+	Kind urls.Kind
+	// Certain says that the URLs or the labels of the counts tell the kind.
+	// Otherwise the rows only look like a forum's.
+	Certain bool
+	// Counted says that most rows have counts, as those of a sidebar have not.
+	Counted bool
+	// Evident says that the list alone shows the page to be part of a forum.
+	Evident bool
+	Rows    []Row
+
+	score float64
+}
+
+// A Row is one thread or board in a list.
+type Row struct {
+	Span
+	// Link is the title.
+	Link tree.Link
+	cells
+}
+
+const (
+	// maxRowNodes is about twice the largest rows seen.
+	maxRowNodes = 400
+	// minUnknownRows is how many like rows make a list where the URLs say nothing.
+	minUnknownRows = 2
+)
+
+// Lists returns the page's lists of threads and boards, in page order.
+//
+// Every group of aligned links is tried as the titles of a list. Its rows are
+// the largest elements that hold one link each, and must show dates or counts.
+// Where several groups share the same rows, as titles, authors and last posts
+// do, the titles are those that are distinct, long and first.
+func (p *Page) Lists() []List {
+	var candidates []List
+	for _, g := range p.groups() {
+		if list, ok := p.tryList(g); ok {
+			candidates = append(candidates, list)
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b List) int { return cmp.Compare(b.score, a.score) })
+	const maxLists = 32
+	var lists []List
+	for _, c := range candidates[:min(len(candidates), maxLists)] {
+		rival := slices.IndexFunc(lists, func(l List) bool { return overlap(l, c) })
+		if rival < 0 {
+			lists = append(lists, c)
+		} else if precedes(c, lists[rival]) {
+			lists[rival] = c
+		}
+	}
+	slices.SortFunc(lists, func(a, b List) int { return int(a.Rows[0].Start - b.Rows[0].Start) })
+	return lists
+}
+
+// overlap reports whether either list has a title inside a row of the other.
+func overlap(a, b List) bool {
+	inside := func(titles, rows []Row) bool {
+		return slices.ContainsFunc(titles, func(t Row) bool { _, ok := rowAt(rows, t.Link.Node); return ok })
+	}
+	return inside(a.Rows, b.Rows) || inside(b.Rows, a.Rows)
+}
+
+func rowAt(rows []Row, n tree.Node) (Row, bool) {
+	i, _ := slices.BinarySearchFunc(rows, n+1, func(r Row, n tree.Node) int { return int(r.Start - n) })
+	if i > 0 && n < rows[i-1].End {
+		return rows[i-1], true
+	}
+	return Row{}, false
+}
+
+// precedes reports whether a list with a lower score has the same rows as its
+// rival and comes first in them, as a board does before its latest thread.
+func precedes(list, rival List) bool {
+	const closeScore = 0.6
+	for _, row := range list.Rows {
+		if other, ok := rowAt(rival.Rows, row.Link.Node); ok {
+			return other.Start == row.Start && row.Link.Node < other.Link.Node && list.score >= closeScore*rival.score
+		}
+	}
+	return false
+}
+
+func (p *Page) tryList(g *group) (List, bool) {
+	distinct := map[string]bool{}
+	anchors := map[string]bool{}
+	letters := 0
+	for _, link := range g.links {
+		distinct[link.URL], anchors[link.Anchor] = true, true
+		letters += min(utf8.RuneCountInString(link.Anchor), len(link.Anchor)/2+8, 16)
+	}
+	n := len(g.links)
+	if g.kind == urls.Unknown && n < minUnknownRows || 10*len(distinct) < 8*n || 2*len(anchors) < n+1 {
+		return List{}, false
+	}
+	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(g.links)}
+	dated, counted, titled := 0, 0, 0
+	for i := range list.Rows {
+		row := &list.Rows[i]
+		row.cells = p.readCells(row.Span, row.Link)
+		dated += min(len(row.dates), 1)
+		counted += min(len(row.counts), 1)
+		if !p.isDate(row.Link.Anchor) {
+			titled++
+		}
+		// Give up early on menus, which most groups are.
+		if i >= 5 && dated+counted == 0 {
+			return List{}, false
+		}
+	}
+	list.Counted = 2*counted > n
+	if len(list.Rows) == 0 || 2*dated <= n && !list.Counted || 2*titled <= n {
+		return List{}, false
+	}
+	list.judge(p.labelCounts(&list), 2*dated > n)
+	list.score = float64(letters) * float64(len(distinct)) / float64(n) * (1 - 0.7*float64(g.jumps)/float64(n))
+	if g.kind == urls.Unknown {
+		list.score *= 0.7
+	}
+	if list.Counted {
+		list.score *= 1.5
+	}
+	return list, true
+}
+
+// judge says what a list is of, given the labels of its counts.
+func (list *List) judge(labels meaning, dated bool) {
+	byURL := list.Kind
+	switch {
+	case byURL == urls.Thread:
+	case labels.is(threadsWord) && !labels.is(viewsWord):
+		list.Kind, list.Certain = urls.Board, true
+	case labels.is(repliesWord) && labels.is(viewsWord):
+		list.Kind, list.Certain = urls.Thread, true
+	case byURL == urls.Unknown:
+		list.Kind = urls.Thread
+	}
+	const minEvidentRows = 3
+	twoCounts := dated && len(list.Rows) >= minEvidentRows && len(list.Rows[0].counts) >= 2
+	if list.Kind == urls.Board {
+		list.Evident = labels.is(threadsWord) && labels.is(postsWord|repliesWord) || byURL == urls.Board && twoCounts && labels == 0
+	} else {
+		list.Evident = list.Certain && (labels.is(repliesWord|postsWord) && (dated || labels.is(viewsWord)) || twoCounts)
+	}
+	list.Evident = list.Evident && list.Counted
+}
+
+// Spans returns where the rows of lists are.
+func Spans(lists []List) []Span {
+	var spans []Span
+	for _, list := range lists {
+		for _, row := range list.Rows {
+			spans = append(spans, row.Span)
+		}
+	}
+	return spans
+}
+
+// MainLists leaves out the sidebars of a page that has a list with counts.
+func MainLists(lists []List) []List {
+	if slices.ContainsFunc(lists, func(l List) bool { return l.Certain }) {
+		lists = slices.DeleteFunc(slices.Clone(lists), func(l List) bool { return !l.Certain && !l.Counted })
+	}
+	if slices.ContainsFunc(lists, func(l List) bool { return l.Counted }) {
+		lists = slices.DeleteFunc(slices.Clone(lists), func(l List) bool { return !l.Counted })
+	}
+	return lists
+}
+
+// rowsOf returns the row of each link, or none if they are too large to be rows.
+func (p *Page) rowsOf(links []tree.Link) []Row {
+	// All rows lie equally far above their links, so the nearest two links decide.
+	levels := -1
+	for i := 1; i < len(links); i++ {
+		up := 0
+		for n := p.Parent(links[i].Node); n > links[i-1].Node; n = p.Parent(n) {
+			if p.IsBlock(n) {
+				up++
+			}
+		}
+		if up > 0 && (levels < 0 || up < levels) {
+			levels = up
+		}
+	}
+	var rows []Row
+	for _, link := range links {
+		n := p.rowAround(link.Node, levels)
+		if n == tree.None || len(rows) > 0 && n < rows[len(rows)-1].End {
+			continue
+		}
+		rows = append(rows, Row{Span: p.subtree(n), Link: link})
+	}
+	if 2*len(rows) <= len(links) {
+		return nil
+	}
+	// A row may go on in the siblings that follow its title.
+	extent := tree.Node(0)
+	for i := range rows {
+		parent := p.Parent(rows[i].Start)
+		if i+1 < len(rows) && p.Parent(rows[i+1].Start) == parent {
+			extent = rows[i+1].Start - rows[i].End
+		}
+		if p.Tag(rows[i].Start) != atom.Tr || len(rows) < 3 || rows[1].Start > rows[0].End && rows[2].Start > rows[1].End {
+			rows[i].End = min(rows[i].End+min(extent, maxRowNodes/8), p.End(parent))
+		}
+	}
+	return rows
+}
+
+// rowAround climbs the given number of blocks. For a lone link, with levels
+// below 0, it climbs to what looks like a row.
+func (p *Page) rowAround(link tree.Node, levels int) tree.Node {
+	const maxLevels = 6
+	up := 0
+	for n := p.Parent(link); n > tree.Root && p.End(n)-n <= maxRowNodes && (levels >= 0 || up < maxLevels); n = p.Parent(n) {
+		if !p.IsBlock(n) {
+			continue
+		}
+		up++
+		if up == levels {
+			return n
+		}
+		if levels < 0 || p.Tag(n) == atom.Tr {
+			if c := p.readCells(p.subtree(n), tree.Link{Node: link}); len(c.counts) > 0 && (len(c.dates) > 0 || len(c.counts) > 1) {
+				return n
+			} else if levels < 0 && p.Tag(n) == atom.Tr {
+				break
+			}
+		}
+	}
+	return tree.None
+}

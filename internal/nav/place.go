@@ -1,0 +1,313 @@
+package nav
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A Place says which thread or board a page belongs to, and which page of it it is.
+type Place struct {
+	// Address is that of the thread or board. Its First is the first page.
+	urls.Address
+	// Number is 0 if nothing tells it.
+	Number int
+	// Canonical is the one URL of this page.
+	Canonical string
+	// Flip is nil if the page shows no pagination.
+	Flip *forum.Flip
+	// Pages are the links to the other pages.
+	Pages []PageLink
+}
+
+// A locator gathers the evidence for a page's place.
+type locator struct {
+	*Page
+	of    forum.PageType
+	title string
+	// claims are the URLs that may name the page: its own comes first.
+	claims []claim
+	pager  *pager
+}
+
+type claim struct {
+	url     string
+	address urls.Address
+	weight  int
+}
+
+// Each source of a page's identity can be wrong. A permalink hides the thread,
+// a "next thread" link names another, some sites give every page one canonical
+// link, and two threads may share a title. So the sources vote.
+const (
+	ownWeight       = 3
+	canonicalWeight = 4
+	titleWeight     = 2
+	pagerWeight     = 3
+)
+
+// Locate returns the place of a page that is of the given type, ThreadPage or IndexPage.
+func (p *Page) Locate(of forum.PageType) Place {
+	l := locator{Page: p, of: of, title: p.Title()}
+	l.gatherClaims()
+	l.choosePager()
+	place := Place{Address: l.vote()}
+	if l.pager != nil {
+		l.readNumbered(&place)
+	} else {
+		l.readNeighbours(&place)
+	}
+	place.Echo = l.claims[0].address.Echo
+	place.Canonical = l.canonicalURL(place)
+	if place.Flip != nil {
+		l.describeFlip(&place)
+	}
+	return place
+}
+
+func (l *locator) add(url string, weight int) {
+	l.claims = append(l.claims, claim{url, l.rules.Identify(l.of, url, l.title), weight})
+}
+
+func (l *locator) gatherClaims() {
+	l.add(l.self, ownWeight)
+	own := l.claims[0].address
+	if own.Jump || own.Echo {
+		l.claims[0].weight = 1
+	}
+	if url := l.head.canonical; url != "" {
+		l.add(url, canonicalWeight)
+		if !l.isCredible(l.claims[1].address) {
+			l.claims = l.claims[:1]
+		}
+	}
+	for _, link := range l.links[:l.linksBefore(l.contentStart()+titleReach)] {
+		if link.Anchor == l.title && l.title != "" && !l.leadsElsewhere(link, l.title) {
+			if address := l.rules.Identify(l.of, link.URL, l.title); !address.Vague {
+				l.claims = append(l.claims, claim{link.URL, address, titleWeight})
+				break
+			}
+		}
+	}
+	// A URL that only adds to one the page gives for itself is a variant of that one.
+	for _, c := range l.claims[1:] {
+		if c.address.Key() != own.Key() && urls.Extends(l.self, c.address.First) {
+			l.claims[0].weight = 1
+		}
+	}
+}
+
+// isCredible reports whether a canonical link can be that of this very thread
+// or board, and is not one that the site puts on many pages.
+func (l *locator) isCredible(canonical urls.Address) bool {
+	own := l.claims[0].address
+	switch {
+	case canonical.Key() == own.Key():
+		return true
+	case canonical.Vague || canonical.Kind == urls.Aside:
+		return false
+	case l.of == forum.IndexPage:
+		return canonical.Kind != urls.Thread
+	case canonical.Kind != urls.Unknown && canonical.Kind != urls.Board || l.rules != nil && l.rules.IsFirst(l.of, canonical.First):
+		return true
+	}
+	for _, link := range l.links[:l.linksBefore(l.contentStart())] {
+		if link.URL == l.head.canonical && hasLetter(link.Anchor) && direction(link.Anchor) == 0 {
+			return link.Anchor == l.title
+		}
+	}
+	return canonical.Kind != urls.Board && sharesNumber(l.self, canonical.First) || sharesWords(canonical.First, l.title)
+}
+
+// sharesNumber reports whether b has the longest number in a's path and query.
+func sharesNumber(a, b string) bool {
+	numbers := func(url string) []string {
+		_, target := urls.Split(url)
+		return strings.FieldsFunc(target, func(r rune) bool { return r < '0' || r > '9' })
+	}
+	own := numbers(a)
+	return len(own) > 0 && slices.Contains(numbers(b), slices.MaxFunc(own, func(x, y string) int { return len(x) - len(y) }))
+}
+
+// sharesWords reports whether a URL has most of a title's words.
+func sharesWords(url, title string) bool {
+	_, target := urls.Split(strings.ToLower(url))
+	found, all := 0, 0
+	for word := range strings.FieldsFuncSeq(strings.ToLower(title), notLetter) {
+		if all++; strings.Contains(target, strings.ToLower(urls.Escape(word))) {
+			found++
+		}
+	}
+	return 2*found > all
+}
+
+// choosePager finds the pager that leads to pages of the same thread or board,
+// and lets it correct the claims whose page number the URL reader missed.
+func (l *locator) choosePager() {
+	pagers := l.pagers()
+	for i := range pagers {
+		g := &pagers[i]
+		first := l.firstPageOf(g)
+		address := l.rules.Identify(l.of, first, l.title)
+		related := false
+		for j := range l.claims {
+			c := &l.claims[j]
+			if first != "" && c.address.Key() != address.Key() && isPageOf(first, c.url, g.current) {
+				c.address, c.address.Page = address, g.current
+			}
+			related = related || first != "" && c.address.Key() == address.Key()
+		}
+		own := l.claims[0].address
+		switch {
+		case related && l.turnsPages(g):
+			l.pager = g
+			l.claims = append(l.claims, claim{first, address, pagerWeight})
+		case !g.unlinked || g.inContent || urls.Parse(g.numbered[0].URL, "").Kind == urls.Aside || l.of == forum.ThreadPage && address.Kind == urls.Board && own.Kind == urls.Thread:
+		case first != "" && (own.Jump || own.Vague) && !address.Vague:
+			l.pager = g
+			l.claims = append(l.claims, claim{first, address, pagerWeight})
+		case sharesNumber(l.self, g.numbered[0].URL) && l.turnsPages(g):
+			l.pager = g
+		}
+		if l.pager != nil {
+			return
+		}
+	}
+}
+
+// turnsPages tells page links from numbered links to the posts of this page.
+func (l *locator) turnsPages(g *pager) bool {
+	return slices.ContainsFunc(g.numbered, func(link PageLink) bool { return link.URL != l.self && link.Number != g.current }) ||
+		len(g.numbered) == 1 && g.current == 1 && !g.unlinked
+}
+
+// isPageOf reports whether url can be the given page of what begins at first.
+func isPageOf(first, url string, page int) bool {
+	turn, ok := urls.Diff(first, url)
+	switch {
+	case !ok:
+		return false
+	case page == 1:
+		return turn.Was == "" && turn.Value <= 1
+	}
+	return turn.Value == page || turn.Value == page-1 || turn.Value > page && (turn.Value%(page-1) == 0 || (turn.Value-1)%(page-1) == 0)
+}
+
+// firstPageOf returns a URL from which Identify finds the first page of a pager, or "".
+func (l *locator) firstPageOf(g *pager) string {
+	if url := g.link(1); url != "" && (url != l.self || g.current == 1) {
+		return url
+	}
+	var later []PageLink
+	for _, link := range g.numbered {
+		if link.Number == g.current {
+			continue
+		}
+		if a := l.rules.Identify(l.of, link.URL, l.title); a.Later() || a.Page > 0 {
+			return link.URL
+		}
+		later = append(later, link)
+	}
+	if len(later) == 0 {
+		return ""
+	}
+	// The page number stands where no prior expects one.
+	var candidates []string
+	for _, c := range l.claims {
+		candidates = append(candidates, c.url, c.address.First)
+	}
+	for _, link := range g.others {
+		candidates = append(candidates, link.URL)
+	}
+	for _, url := range candidates {
+		turn, ok := urls.Diff(url, later[0].URL)
+		if ok && isPageOf(url, later[0].URL, later[0].Number) && (turn.Was == "0" || turn.Was == "1" || !strings.ContainsAny(turn.Was, "0123456789")) {
+			return url
+		}
+	}
+	if turn, ok := urls.Diff(later[len(later)-1].URL, later[0].URL); ok {
+		return turn.WithoutNumber()
+	}
+	return ""
+}
+
+// vote returns the address with the most weight behind it.
+func (l *locator) vote() urls.Address {
+	own := l.claims[0].address
+	best, bestWeight := own, 0
+	for _, c := range l.claims {
+		weight := 0
+		for _, other := range l.claims {
+			if other.address.Key() == c.address.Key() && !c.address.Vague {
+				weight += other.weight
+			}
+		}
+		if weight > bestWeight || c.address.Key() == best.Key() && l.isBetterName(c.address.First, best.First) {
+			best, bestWeight = c.address, weight
+		}
+	}
+	if l.of == forum.ThreadPage && (best.Vague || own.Echo && best.First == own.First) {
+		if linked, ok := l.mostLinkedThread(best); ok {
+			return linked
+		}
+	}
+	return best
+}
+
+// isBetterName reports whether a is to be preferred to b as the URL of one first page.
+func (l *locator) isBetterName(a, b string) bool {
+	if l.rules != nil && l.rules.IsFirst(l.of, a) != l.rules.IsFirst(l.of, b) {
+		return l.rules.IsFirst(l.of, a)
+	}
+	return b == l.claims[0].address.First || urls.Extends(b, a)
+}
+
+// mostLinkedThread serves a page that nowhere links to itself. Its buttons to
+// reply, print or subscribe still carry the thread's id.
+func (l *locator) mostLinkedThread(known urls.Address) (urls.Address, bool) {
+	var best urls.Address
+	counts := map[string]int{}
+	for _, link := range l.links {
+		if l.InContent(link.Node) && (link.Fragment == "" || !strings.HasPrefix(link.URL, urls.Origin(link.URL)+known.Base)) {
+			continue
+		}
+		a := l.rules.Identify(l.of, link.URL, l.title)
+		if a.Kind != urls.Thread || a.Vague || !known.Vague && a.Key() != known.Key() || !l.actsOnThread(link, a) {
+			continue
+		}
+		counts[a.Key()]++
+		if counts[a.Key()] > counts[best.Key()] || a.Key() == best.Key() && best.Echo && !a.Echo {
+			best = a
+		}
+	}
+	return best, best.ID != ""
+}
+
+// actsOnThread tells a view of a thread from a plain link to one, which may be
+// in a list of similar threads.
+func (l *locator) actsOnThread(link tree.Link, a urls.Address) bool {
+	return a.Echo || a.Jump && !strings.Contains(link.URL, "last") || l.InContent(link.Node) || strings.Contains(link.Anchor, l.title) && l.title != ""
+}
+
+func (l *locator) canonicalURL(place Place) string {
+	if place.Echo || place.Number == 0 || place.Vague && place.Jump {
+		return l.self
+	}
+	if place.Number == 1 {
+		return place.First
+	}
+	if l.rules != nil {
+		if url := l.rules.Forward(l.of, place.First, place.Number); url != "" {
+			return url
+		}
+	}
+	for _, c := range l.claims {
+		if c.url == l.head.canonical && c.address.Key() == place.Key() && c.address.Later() && !c.address.Jump {
+			return c.url
+		}
+	}
+	return l.self
+}

@@ -1,0 +1,216 @@
+package nav
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// Title returns the name of the page's thread or board, or "".
+//
+// The <title> holds that name, among those of the site, the board and the page.
+// The body shows each of them alone. So the name is a text of the body that is
+// a whole part of the <title>, and of those the one that is a heading, leads
+// nowhere else, and stands closest above the content.
+func (p *Page) Title() string {
+	if p.title == nil {
+		title := stripReplyPrefix(stripPageNumber(p.findTitle()))
+		p.title = &title
+	}
+	return *p.title
+}
+
+// titleReach is how far into the first post its subject may stand, in nodes.
+const titleReach = 80
+
+func (p *Page) findTitle() string {
+	scores := map[string]float64{}
+	var order []string
+	heading, headingRank := "", 0.0
+	end := min(p.contentStart()+titleReach, tree.Node(p.Len()))
+	consider := func(n tree.Node, text string, rank float64) {
+		if !p.isTitlePart(text) {
+			return
+		}
+		if _, seen := scores[text]; !seen {
+			order = append(order, text)
+		}
+		// Each text counts at its best place, but a link elsewhere counts against it everywhere.
+		score := rank + 2*float64(min(n, p.contentStart()))/float64(end)
+		switch link := p.linkAround(n); {
+		case link >= 0 && p.leadsElsewhere(p.links[link], text):
+			scores[text] = min(scores[text], 0) - 0.01
+		case scores[text] < 0:
+			scores[text] = max(scores[text], score/8-1)
+		default:
+			scores[text] = max(scores[text], score)
+		}
+	}
+	var rank float64
+	var headingEnd tree.Node
+	for n := p.body(); n < end; n++ {
+		if n >= headingEnd {
+			rank = 0
+		}
+		if r := headingRanks(p.Tag(n)); r > 0 && p.End(n)-n < titleReach {
+			rank, headingEnd = r, p.End(n)
+			text := p.Text(n)
+			if p.End(n)-n > 2 && len(p.linksIn(p.subtree(n))) == 0 {
+				consider(n, text, rank)
+			}
+			if links := p.linksIn(p.subtree(n)); r >= headingRank && hasLetter(text) && (len(links) == 0 || !p.leadsElsewhere(links[0], text)) {
+				heading, headingRank = text, r
+			}
+		} else if text := p.visibleText(n); text != "" {
+			consider(n, text, rank)
+		}
+	}
+	best, bestScore := "", 0.0
+	for _, text := range order {
+		score := scores[text] + p.titleBonus(text)
+		if scores[text] < 0 {
+			score /= 100
+		}
+		if score > bestScore && (scores[text] >= 0 || heading == "") {
+			best, bestScore = text, score
+		}
+	}
+	return p.chooseTitle(best, heading)
+}
+
+func headingRanks(tag atom.Atom) float64 {
+	switch tag {
+	case atom.H1, atom.H2:
+		return 1.5
+	case atom.H3:
+		return 0.5
+	}
+	return 0
+}
+
+// titleBonus favours long texts, and the start of the <title>.
+func (p *Page) titleBonus(text string) float64 {
+	bonus := 2 * float64(len(text)) / float64(max(len(p.head.title), len(text)))
+	if strings.HasPrefix(p.head.title, text) {
+		bonus++
+	}
+	if text == p.head.openGraphTitle && text != p.head.title {
+		bonus++
+	}
+	return bonus
+}
+
+// chooseTitle falls back on what the page declares where the body repeats no
+// part of the <title>, or only a scrap of it.
+func (p *Page) chooseTitle(found, heading string) string {
+	declared := p.head.title
+	if p.head.openGraphTitle != "" && p.head.openGraphTitle != p.head.siteName {
+		declared = p.head.openGraphTitle
+	}
+	const sharedBytes = 16 // a <title> may cut a long heading short
+	switch {
+	case len(heading) > max(len(found), sharedBytes) && strings.Contains(declared, heading[:sharedBytes]) && !strings.Contains(heading, found):
+		return heading
+	case found != "":
+		return found
+	case heading != "" && heading != p.head.siteName:
+		return heading
+	}
+	longest := ""
+	for _, separator := range []string{" | ", " • ", " :: ", " – ", " — ", " - ", " / ", " » "} {
+		if !strings.Contains(declared, separator) {
+			continue
+		}
+		for part := range strings.SplitSeq(stripPageNumber(declared), separator) {
+			if len(part) > len(longest) && part != p.head.siteName {
+				longest = part
+			}
+		}
+		return longest
+	}
+	return declared
+}
+
+// isTitlePart reports whether text stands in the <title> between separators.
+func (p *Page) isTitlePart(text string) bool {
+	if text == "" || text == p.head.siteName {
+		return false
+	}
+	for _, title := range []string{p.head.title, p.head.openGraphTitle} {
+		at := strings.Index(title, text)
+		if at >= 0 && endsPart(title[:at]) && startsPart(title[at+len(text):]) {
+			return text == title || pageLabel(text) == 0 && strings.ContainsFunc(text, isAlphanumeric) || at == 0
+		}
+	}
+	return false
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func endsPart(before string) bool {
+	r, size := utf8.DecodeLastRuneInString(strings.TrimRight(before, " "))
+	return size == 0 || !isAlphanumeric(r) && r != ',' && r != '.' && r != '\''
+}
+
+func startsPart(after string) bool {
+	r, size := utf8.DecodeRuneInString(strings.TrimLeft(after, " "))
+	return size == 0 || !isAlphanumeric(r) && r != '\''
+}
+
+// leadsElsewhere reports whether a link with the given text is known to lead to
+// another thread or board than the page's own.
+func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
+	if link.URL == p.self || link.URL == p.head.canonical {
+		return false
+	}
+	own, target := urls.Parse(p.self, text), urls.Parse(link.URL, text)
+	switch {
+	case own.Key() == target.Key(), target.Jump && own.Kind != urls.Board:
+		return false
+	case target.Vague || target.Kind == urls.Aside || target.Kind == urls.Board && own.Kind == urls.Thread:
+		return true
+	case own.Jump || own.Echo:
+		return false
+	}
+	_, isLaterPage := urls.Diff(link.URL, p.self)
+	return !isLaterPage && (own.Kind != urls.Unknown || !urls.Extends(p.self, link.URL) || !strings.Contains(p.self, "?"))
+}
+
+// stripPageNumber removes an ending such as " - Page 2" or " (Seite 2 von 5)".
+func stripPageNumber(title string) string {
+	at := strings.LastIndexAny(title, "-–—|(:,")
+	if at <= 0 || len(title)-at > 40 {
+		return title
+	}
+	var buffer [6]token
+	var seen meaning
+	numbers := 0
+	for _, t := range tokenize(buffer[:0], title[at:], false) {
+		m := meaningOf(t.word)
+		if t.word == "" {
+			numbers++
+		} else if !m.is(pageWord | ofWord) {
+			return title
+		}
+		seen |= m
+	}
+	if numbers == 0 || !seen.is(pageWord) {
+		return title
+	}
+	return strings.TrimSpace(title[:at])
+}
+
+func stripReplyPrefix(title string) string {
+	for {
+		prefix, rest, ok := strings.Cut(title, ": ")
+		if !ok || !meaningOf(strings.TrimSpace(prefix)).is(replyPrefix) {
+			return title
+		}
+		title = rest
+	}
+}

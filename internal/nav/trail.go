@@ -1,0 +1,219 @@
+package nav
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// maxCrumbs is deeper than boards are nested; more links are a menu.
+	maxCrumbs = 8
+	// maxTrailNodes leaves room for a pop-up menu inside a breadcrumb.
+	maxTrailNodes = 400
+)
+
+// Trail returns the links of the page's breadcrumb, from the top down. The last
+// may lead to the page itself.
+//
+// A breadcrumb is a short run of links with arrows between them, or one that
+// its markup calls so. Failing both, it is the few links to boards that stand
+// above the content.
+func (p *Page) Trail() []tree.Link {
+	if p.trail == nil {
+		p.trail = new(p.findTrail())
+	}
+	return *p.trail
+}
+
+func (p *Page) findTrail() []tree.Link {
+	var best []tree.Link
+	bestScore := 0.0
+	end := min(p.contentStart()+titleReach, tree.Node(p.Len()))
+	for n := p.body(); n < end; n++ {
+		box, score := tree.None, 0.0
+		if p.IsText(n) {
+			box, score = p.boxAroundArrow(n)
+		} else if p.isCalledTrail(n) {
+			box, score = p.boxAroundCrumb(n), 3
+		}
+		if box == tree.None {
+			continue
+		}
+		crumbs := p.crumbsIn(box)
+		if score += p.trailScore(box, crumbs); len(crumbs) > 0 && len(crumbs) <= maxCrumbs && score > bestScore {
+			best, bestScore = crumbs, score
+		}
+		n = max(n, p.End(box)-1)
+	}
+	const minTrailScore = 2.5
+	if bestScore < minTrailScore {
+		return p.boardsAbove()
+	}
+	return best
+}
+
+// Ancestors returns the crumbs between the forum's entry and the page at place.
+func (p *Page) Ancestors(place Place, entry string) []tree.Link {
+	trail := p.Trail()
+	for i, crumb := range slices.Backward(trail) {
+		if entry != "" && urls.SameDocument(crumb.URL, entry) {
+			trail = trail[i+1:]
+			break
+		}
+	}
+	var ancestors []tree.Link
+	for i, crumb := range trail {
+		a := urls.Parse(crumb.URL, crumb.Anchor)
+		isSelf := a.Key() == place.Key() || crumb.URL == p.self || crumb.URL == place.First || i == len(trail)-1 && crumb.Anchor == p.Title() && a.Kind != urls.Board
+		if a.Vague || urls.NamesForum(crumb.URL) && len(ancestors) == 0 {
+			ancestors = nil
+		} else if !isSelf && a.Kind != urls.Aside && !a.Echo {
+			ancestors = append(ancestors, crumb)
+		}
+	}
+	return ancestors
+}
+
+func (p *Page) isCalledTrail(n tree.Node) bool {
+	switch p.Tag(n) {
+	case atom.Div, atom.Ul, atom.Ol, atom.Nav, atom.P, atom.Span, atom.Li, atom.Td, atom.Table:
+	default:
+		return false
+	}
+	for name, value := range p.Attrs(n) {
+		if name == "class" || name == "id" || name == "aria-label" || name == "itemtype" {
+			if strings.Contains(value, "rumb") || strings.Contains(value, "navbit") || strings.Contains(value, "linktree") {
+				return p.End(n)-n <= maxTrailNodes
+			}
+		}
+	}
+	return false
+}
+
+// boxAroundCrumb returns n, or its parent if n is only one crumb of several.
+func (p *Page) boxAroundCrumb(n tree.Node) tree.Node {
+	next := p.NextSibling(n)
+	if next != tree.None && p.IsText(next) {
+		next = p.NextSibling(next)
+	}
+	if next != tree.None && p.isCalledTrail(next) && p.End(p.Parent(n))-p.Parent(n) <= maxTrailNodes {
+		return p.Parent(n)
+	}
+	return n
+}
+
+// boxAroundArrow returns the element that holds a separator, the link before it
+// and the text after it.
+func (p *Page) boxAroundArrow(n tree.Node) (tree.Node, float64) {
+	text := strings.TrimSpace(p.Data(n))
+	rest := strings.TrimLeft(text, "›»>→►▸▶/\\«‹:-❯·")
+	separator := text[:len(text)-len(rest)]
+	i := p.linksBefore(n) - 1
+	const maxGap = 4 // nodes between a crumb and its separator
+	if separator == "" || i < 0 || n < p.End(p.links[i].Node) || n-p.End(p.links[i].Node) > maxGap || p.InContent(n) {
+		return tree.None, 0
+	}
+	box := p.commonAncestor(p.links[i].Node, n)
+	if next := i + 1; next < len(p.links) && p.links[next].Node-n <= maxGap && rest == "" && p.End(box) <= p.links[next].Node && len(p.linksIn(p.subtree(box))) == 1 {
+		box = p.commonAncestor(box, p.links[next].Node)
+	}
+	switch {
+	case p.End(box)-box > maxTrailNodes || separator == "-" || separator == ":":
+		return tree.None, 0
+	case separator == "/" || separator == "::" || separator == "·":
+		return box, 0.5 // menus use these too
+	}
+	return box, 2
+}
+
+// crumbsIn returns the named links in a box, without those of a pop-up menu.
+func (p *Page) crumbsIn(box tree.Node) []tree.Link {
+	var crumbs []tree.Link
+	depth := 0
+	for _, link := range p.linksIn(p.subtree(box)) {
+		if pageLabel(link.Anchor) > 0 && len(link.Anchor) < 4 || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.InContent(link.Node) {
+			continue
+		}
+		lists := 0
+		for n := link.Node; n != box; n = p.Parent(n) {
+			if p.Tag(n) == atom.Ul || p.Tag(n) == atom.Ol {
+				lists++
+			}
+		}
+		if len(crumbs) == 0 {
+			depth = lists
+		}
+		repeats := slices.ContainsFunc(crumbs, func(c tree.Link) bool { return c.URL == link.URL })
+		if lists <= depth && !repeats && p.kindOf(link) != urls.Aside && !strings.HasPrefix(p.Attr(link.Node, "href"), "#") {
+			if crumbs = append(crumbs, link); len(crumbs) > maxCrumbs {
+				break
+			}
+		}
+	}
+	return crumbs
+}
+
+func (p *Page) trailScore(box tree.Node, crumbs []tree.Link) float64 {
+	if len(crumbs) == 0 {
+		return 0
+	}
+	score := 0.1 * float64(len(crumbs))
+	if title := p.Title(); title != "" && strings.HasSuffix(p.Text(box), title) {
+		score += 2
+	}
+	if urls.Parse(crumbs[0].URL, "").Vague {
+		score++
+	}
+	for _, crumb := range crumbs {
+		if p.kindOf(crumb) == urls.Board {
+			score += 0.5
+		}
+	}
+	return score
+}
+
+// boardsAbove returns the links to boards before the content, if they are few
+// enough to be the page's ancestors.
+func (p *Page) boardsAbove() []tree.Link {
+	const maxAncestors = 4
+	var boards []tree.Link
+	if len(p.content) == 0 {
+		return nil
+	}
+	for _, link := range p.links[:p.linksBefore(p.contentStart())] {
+		if !hasLetter(link.Anchor) || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.kindOf(link) != urls.Board ||
+			urls.Parse(link.URL, "").First != link.URL || slices.ContainsFunc(boards, func(b tree.Link) bool { return b.URL == link.URL }) {
+			continue
+		}
+		if boards = append(boards, link); len(boards) > maxAncestors {
+			return nil
+		}
+	}
+	return boards
+}
+
+// kindOf says what a link leads to: by the rules if they know, else by its words.
+func (p *Page) kindOf(link tree.Link) urls.Kind {
+	if p.rules == nil {
+		return urls.Parse(link.URL, link.Anchor).Kind
+	}
+	switch p.rules.Link(link.URL) {
+	case forum.ThreadLink:
+		return urls.Thread
+	case forum.IndexLink:
+		return urls.Board
+	case forum.EntryLink:
+		return urls.Unknown
+	}
+	kind := urls.Parse(link.URL, link.Anchor).Kind
+	if kind == urls.Board && len(p.rules.Index) > 0 {
+		return urls.Unknown
+	}
+	return kind
+}

@@ -1,0 +1,189 @@
+// Package pagetype decides what part a page plays in a forum. It weighs the
+// forum's URL rules against what packages posts and nav find on the page.
+package pagetype
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/nav"
+	"github.com/threadmill/threadmill/internal/posts"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// FewPages is the size below which a sample cannot show which URLs are no threads.
+const FewPages = 12
+
+// A Forum is a model, ready for use. The zero value knows nothing, and reads
+// each page by itself. It is safe for concurrent use.
+type Forum struct {
+	forum.Model
+	// Rules is nil in the zero value.
+	Rules *urls.Rules
+}
+
+// Compile checks and prepares a model.
+func Compile(model forum.Model) (*Forum, error) {
+	rules, err := urls.Compile(model.URLs)
+	if err != nil {
+		return nil, err
+	}
+	for i, template := range model.Templates {
+		if err := posts.Check(template); err != nil {
+			return nil, fmt.Errorf("templates[%d]: %w", i, err)
+		}
+	}
+	return &Forum{model, rules}, nil
+}
+
+// Firm reports whether the URL rules are known well enough to rule pages out.
+func (f *Forum) Firm() bool {
+	return f.Rules != nil && len(f.URLs.Thread) > 0 && (len(f.URLs.Index) > 0 || f.URLs.Entry != "") && (f.SampledPages >= FewPages || f.SampledPages == 0)
+}
+
+// A Verdict is the type of a page, and what was read to find it.
+type Verdict struct {
+	Type forum.PageType
+	// Reason says why, in a sentence for a user.
+	Reason string
+	Page   *nav.Page
+	// Place is set for all but other pages.
+	Place nav.Place
+	// Posts is set for thread pages, and Lists for entry and index pages.
+	Posts posts.Result
+	Lists []nav.List
+}
+
+// A judge holds what is known of one page while it is typed.
+type judge struct {
+	*Forum
+	Verdict
+	own  urls.Address
+	link forum.LinkKind
+}
+
+// Judge returns the verdict on a page.
+func (f *Forum) Judge(p *tree.Page) Verdict {
+	j := judge{Forum: f, link: forum.OtherLink}
+	j.Page = nav.Open(p, f.Rules)
+	j.own = urls.Parse(j.Page.Self(), "")
+	if f.Rules != nil {
+		j.link = f.Rules.Link(j.Page.Self())
+	}
+	switch {
+	case f.Firm() && j.link == forum.OtherLink && j.own.Kind == urls.Aside:
+		j.reject("its URL is that of a search, a profile or a form, and matches no regex")
+	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
+		j.tryIndex()
+	case !j.tryThread():
+		j.tryIndex()
+	}
+	return j.Verdict
+}
+
+func (j *judge) accept(t forum.PageType, reason string) bool {
+	j.Type, j.Reason = t, reason
+	return true
+}
+
+func (j *judge) reject(reason string) bool {
+	if j.Reason == "" {
+		j.Reason = reason
+	}
+	j.Verdict = Verdict{Type: forum.OtherPage, Reason: j.Reason, Page: j.Page}
+	return false
+}
+
+// matches reports whether the page's URL is one of the given type, or a variant of one.
+func (j *judge) matches(of forum.PageType) bool {
+	if j.Rules == nil {
+		return false
+	}
+	_, page := j.Rules.Rewind(of, j.Page.Self())
+	return page != 0 || j.Rules.Reduce(of, j.own.First) != "" || j.Rules.Reduce(of, j.Page.Self()) != ""
+}
+
+func (j *judge) hasThreadURL() bool {
+	return j.link == forum.ThreadLink || j.link != forum.IndexLink && j.link != forum.EntryLink && (j.own.Kind == urls.Thread || j.matches(forum.ThreadPage))
+}
+
+func (j *judge) hasIndexURL() bool {
+	return j.link == forum.EntryLink || j.link == forum.IndexLink || j.matches(forum.IndexPage)
+}
+
+func (j *judge) tryThread() bool {
+	byURL := j.hasThreadURL()
+	found := posts.Read(j.Templates, j.Page.Page)
+	if len(found.Posts) == 0 && (byURL || !j.Firm()) {
+		found = posts.Guess(j.Page.Page)
+	}
+	if len(found.Posts) == 0 && !found.NeedsJavaScript {
+		return false
+	}
+	j.Posts = found
+	j.Page.SetContent(Spans(found))
+	j.Place = j.Page.Locate(forum.ThreadPage)
+	switch {
+	case len(found.Posts) == 0:
+		return j.accept(forum.ThreadPage, "its posts are loaded by JavaScript")
+	case byURL:
+		return j.accept(forum.ThreadPage, "it has posts, and the URL of a thread")
+	case j.Rules != nil && j.Rules.IsFirst(forum.ThreadPage, j.Place.First):
+		return j.accept(forum.ThreadPage, "it has posts, and names a thread as its own")
+	case j.own.Kind == urls.Aside && len(j.URLs.Thread) > 0:
+		return j.reject(fmt.Sprintf("it repeats %d posts, but its URL is that of a search or a profile", len(found.Posts)))
+	case !j.Firm():
+		return j.accept(forum.ThreadPage, "it has posts")
+	case j.standsInBoard():
+		return j.accept(forum.ThreadPage, "it has posts, and its breadcrumb leads to a board")
+	}
+	return j.reject(fmt.Sprintf("it repeats %d posts, but neither its URL nor its own links name a thread", len(found.Posts)))
+}
+
+func (j *judge) standsInBoard() bool {
+	ancestors := j.Page.Ancestors(j.Place, j.URLs.Entry)
+	return len(ancestors) > 0 && !j.Place.Vague && len(j.Page.Trail()) > 1 && j.Rules.IsFirst(forum.IndexPage, ancestors[len(ancestors)-1].URL)
+}
+
+// Spans returns where the posts of a result are.
+func Spans(found posts.Result) []nav.Span {
+	spans := make([]nav.Span, len(found.Spans))
+	for i, s := range found.Spans {
+		spans[i] = nav.Span{Start: s.Start, End: s.End}
+	}
+	return spans
+}
+
+func (j *judge) tryIndex() bool {
+	byURL := j.hasIndexURL()
+	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.own.Kind != urls.Board {
+		return j.reject("it has no posts, and not the URL of a board")
+	}
+	j.Page.SetContent(nil)
+	j.Lists = nav.MainLists(j.Page.Lists())
+	if j.Firm() {
+		j.Lists = slices.DeleteFunc(j.Lists, func(l nav.List) bool { return !l.Certain })
+	}
+	j.Page.SetContent(nav.Spans(j.Lists))
+	j.Place = j.Page.Locate(forum.IndexPage)
+	evident := slices.ContainsFunc(j.Lists, func(l nav.List) bool { return l.Evident })
+	switch {
+	case j.link == forum.EntryLink && (j.Firm() || len(j.Lists) > 0):
+		return j.accept(forum.EntryPage, "its URL is the entry")
+	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL):
+		return j.accept(forum.IndexPage, "its URL is that of a board")
+	case len(j.Lists) == 0:
+		return j.reject("it has no posts, and no list of threads or boards")
+	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
+		return j.accept(forum.IndexPage, "it lists threads or boards, under a variant of a board's URL")
+	case j.Firm() || j.own.Kind == urls.Aside:
+		return j.reject("it lists threads, but is no board")
+	case !evident && j.own.Kind != urls.Board || !j.Lists[0].Certain && !evident:
+		return j.reject("it has no posts, and its lists lack the counts that a forum shows")
+	case (j.own.Vague || urls.NamesForum(j.own.First)) && j.Place.Number == 1 && j.URLs.Entry == "":
+		return j.accept(forum.EntryPage, "it lists boards or threads, and its URL names none")
+	}
+	return j.accept(forum.IndexPage, "it lists threads or boards, with counts")
+}
