@@ -54,12 +54,24 @@ func sniff(head []byte) layout {
 		return layout{kind: Empty, compression: compression}
 	case record.Starts(trimmed):
 		return sniffRecords(trimmed, compression)
-	case message.LooksLikeHTML(text):
+	case message.LooksLikeHTML(text) && !startsInHeader(text):
 		return layout{kind: HTML, compression: compression}
-	case record.FindWARC(text) >= 0:
+	case hasWholeRecord(text):
 		return layout{kind: WARC, compression: compression}
 	}
-	return sniffPastDamage(head)
+	return sniffPastDamage(head, text)
+}
+
+// startsInHeader spots a WARC file that has lost its first line.
+func startsInHeader(text []byte) bool {
+	beforeTags, _, _ := bytes.Cut(text, []byte("<"))
+	return bytes.Contains(beforeTags, []byte("\nWARC-"))
+}
+
+// hasWholeRecord is not misled by a compressed member that stores its record as it is.
+func hasWholeRecord(text []byte) bool {
+	_, rest, _ := bytes.Cut(text, []byte(record.Separator+"WARC/"))
+	return bytes.Contains(rest, []byte("\nWARC-"))
 }
 
 func isWACZ(head []byte) bool {
@@ -98,8 +110,8 @@ func sniffRecords(text []byte, compression unpack.Compression) layout {
 	return found
 }
 
-// sniffPastDamage looks for a record anywhere in head.
-func sniffPastDamage(head []byte) layout {
+// sniffPastDamage looks for a record anywhere in head, which starts with text.
+func sniffPastDamage(head, text []byte) layout {
 	// Each try decodes a block; a real archive shows a record within a few.
 	const maxTries = 32
 	for _, compression := range []unpack.Compression{unpack.Gzip, unpack.Zstd} {
@@ -109,14 +121,14 @@ func sniffPastDamage(head []byte) layout {
 			if at < 0 {
 				break
 			}
-			if text, _ := unpack.Preview(compression, rest[at:], previewSize); record.Starts(text) {
-				return sniffRecords(text, compression)
+			if member, _ := unpack.Preview(compression, rest[at:], previewSize); record.Starts(member) {
+				return sniffRecords(member, compression)
 			}
 			rest = rest[at+1:]
 		}
 	}
-	if unpack.Detect(head) == unpack.Plain && record.FindWARC(head) >= 0 {
-		return layout{kind: WARC, compression: unpack.Plain}
+	if compression := unpack.Detect(head); record.FindWARC(text) >= 0 || compression == unpack.Plain && record.FindWARC(head) >= 0 {
+		return layout{kind: WARC, compression: compression}
 	}
 	return layout{kind: Unknown}
 }

@@ -57,8 +57,8 @@ func (w *Writer) WriteInfo(at time.Time, fields map[string]string) error {
 // Write writes a response record and, after it, the request that got it.
 func (w *Writer) Write(c Capture) error {
 	target, err := url.Parse(c.URL)
-	if err != nil {
-		return fmt.Errorf("write WARC record: %w", err)
+	if err != nil || !target.IsAbs() || oneLine(c.URL) != c.URL {
+		return fmt.Errorf("write WARC record: %q is no absolute URL", c.URL)
 	}
 	if c.Status < 100 || c.Status > 999 {
 		return fmt.Errorf("write WARC record: %s: %d is no HTTP status", c.URL, c.Status)

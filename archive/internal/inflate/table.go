@@ -110,14 +110,15 @@ var fixedTables = sync.OnceValue(func() *tables {
 // table as wide as that code, and doubles the table on the way to longer ones.
 func build(table []uint32, rootBits int, lengths []uint8, meaning []uint32) bool {
 	var counts [maxCodeBits + 1]int
-	for _, length := range lengths {
-		counts[length&maxCodeBits]++
+	var used, sorted [288]uint16
+	symbols := usedSymbols(&used, lengths)
+	for _, symbol := range symbols {
+		counts[lengths[symbol]&maxCodeBits]++
 	}
-	if !usable(&counts, len(lengths)) {
+	if !usable(&counts, len(symbols)) {
 		return false
 	}
-	var sorted [288]uint16
-	symbols := sortByLength(&sorted, lengths, &counts)
+	symbols = sortByLength(&sorted, symbols, lengths, &counts)
 
 	table[0], table[1] = isRare|1, isRare|1 // these stay only where a code of one symbol or none has gaps
 	code := 0
@@ -137,26 +138,37 @@ func build(table []uint32, rootBits int, lengths []uint8, meaning []uint32) bool
 
 // usable accepts complete codes and, as zlib does, a code of one 1-bit symbol
 // or of none.
-func usable(counts *[maxCodeBits + 1]int, symbols int) bool {
+func usable(counts *[maxCodeBits + 1]int, used int) bool {
 	free := 1
 	for _, count := range counts[1:] {
 		free = free*2 - count
 	}
-	used := symbols - counts[0]
 	return free == 0 || used == 0 || used == 1 && counts[1] == 1
 }
 
-// sortByLength returns the symbols that have a code, in the order of their codes.
-func sortByLength(sorted *[288]uint16, lengths []uint8, counts *[maxCodeBits + 1]int) []uint16 {
+// usedSymbols lists the symbols that have a code. In text about half have none,
+// and counting those in one place would make each step wait for the last.
+func usedSymbols(used *[288]uint16, lengths []uint8) []uint16 {
+	n := 0
+	for symbol, length := range lengths {
+		used[n] = uint16(symbol)
+		n += (int(length) + maxCodeBits) >> 4 // 1 unless length is 0
+	}
+	return used[:n]
+}
+
+// sortByLength puts symbols in the order of their codes.
+func sortByLength(sorted *[288]uint16, symbols []uint16, lengths []uint8, counts *[maxCodeBits + 1]int) []uint16 {
 	var next [maxCodeBits + 1]int
 	for length := 1; length <= maxCodeBits; length++ {
 		next[length] = next[length-1] + counts[length-1]
 	}
-	for symbol, length := range lengths {
-		sorted[next[length&maxCodeBits]] = uint16(symbol)
-		next[length&maxCodeBits]++
+	for _, symbol := range symbols {
+		length := lengths[symbol] & maxCodeBits
+		sorted[next[length]] = symbol
+		next[length]++
 	}
-	return sorted[counts[0]:len(lengths)]
+	return sorted[:len(symbols)]
 }
 
 // buildSubtables enters the symbols whose codes are longer than rootBits, the
