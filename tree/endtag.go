@@ -30,7 +30,7 @@ func (p *parser) endTag() {
 		p.startTag()
 	case tag == tagP:
 		p.endParagraph()
-	case tag == tagTemplate:
+	case tag == tagTemplate || tag == tagNoscript:
 		p.closeWith(p.innermost[tag])
 	case tag == tagTable || tag.is(tablePart):
 		if d := p.innermost[tag]; d >= max(p.innermost[tagTable], p.innermost[tagTemplate]) {

@@ -68,6 +68,7 @@ type parser struct {
 	Tree
 	tok       token      // the tag in hand
 	innermost [256]depth // by tagID
+	neverEnds [256]bool  // by tagID: the rest of the source has no such end tag
 
 	html, body Node // 0 until they exist
 	inForm     bool // forms do not nest

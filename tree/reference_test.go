@@ -153,6 +153,7 @@ func BenchmarkHostile(b *testing.B) {
 		{"open-divs", "<div>"},
 		{"open-fonts", "<font size=1>x"},
 		{"stray-end-tags", "<span><x-a></x-b></p></li></h1>"},
+		{"open-textareas", "<textarea>"},
 		{"overlaps", "<a href=x><div>x</a>"},
 		{"script-comments", "<script><!--</script>"},
 	} {

@@ -196,14 +196,15 @@ func readAttribute(src string, at int) (attr attribute, end int) {
 }
 
 // rawTextEnd returns the place of the end tag of a raw-text element whose
-// content starts at from, or len(src).
-func rawTextEnd(src string, from int, tag atom.Atom) int {
+// content starts at from, or len(src). The end of a <noscript> around it ends it
+// too, as it does in a browser that runs scripts.
+func rawTextEnd(src string, from int, tag atom.Atom, inNoscript bool) int {
 	if tag == atom.Plaintext {
 		return len(src)
 	}
 	name := tag.String()
 	for at := indexFrom(src, from, '<'); at < len(src); at = indexFrom(src, at+1, '<') {
-		if startsEndTag(src[at:], name) {
+		if startsEndTag(src[at:], name) || inNoscript && startsEndTag(src[at:], "noscript") {
 			return at
 		}
 		if tag == atom.Script && strings.HasPrefix(src[at:], "<!--") {

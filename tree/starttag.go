@@ -54,11 +54,24 @@ func (p *parser) startTag() int {
 
 // rawText reads the content and the end tag of n, which starts at from.
 func (p *parser) rawText(n Node, from int) int {
-	to := rawTextEnd(p.src, from, p.Tag(n))
+	tag := p.nodes[n].tag
+	// These are rarely where a capture is cut, and often mistyped.
+	mayBeEmpty := p.Tag(n) == atom.Iframe || p.Tag(n) == atom.Textarea || p.Tag(n) == atom.Title
+	if mayBeEmpty && (p.tok.selfClosing || p.neverEnds[tag]) {
+		return from
+	}
+	to := rawTextEnd(p.src, from, p.Tag(n), p.innermost[tagNoscript] != 0)
+	if mayBeEmpty && to == len(p.src) {
+		p.neverEnds[tag] = true
+		return from
+	}
 	if to > from {
 		p.nodes = append(p.nodes, node{parent: n, prev: None, end: n + 2, source: spanOf(from, to), tag: tagText})
 	}
 	end := min(indexFrom(p.src, to, '>')+1, len(p.src))
+	if startsEndTag(p.src[to:], "noscript") {
+		end = to
+	}
 	nd := &p.nodes[n]
 	nd.end, nd.source.to, nd.unclosed = Node(len(p.nodes)), int32(end), to == len(p.src)
 	p.atEdge = p.atEdge && nd.tag.is(hidden)

@@ -11,6 +11,9 @@
 //     it in front of the table.
 //   - A formatting element such as <b> that is left open ends with its parent.
 //     A browser reopens it, and so lets one sloppy post swallow the next.
+//   - </noscript> closes all that is open inside it, and an <iframe>, <textarea>
+//     or <title> that is self-closed or never closed is empty, so that one typo
+//     cannot hide the rest of a page.
 //
 // The source must be UTF-8. A Tree is safe for concurrent use until Release.
 package tree

@@ -61,6 +61,8 @@ func TestBodyShape(t *testing.T) {
 		{`1<noscript><p>2</noscript><template><tr><td>3</template>`, `'1' noscript(p('2')) template(tr(td('3')))`},
 		{`1<!-- <p> -->2<!-->3<?x?>4 < 5`, `'1' '2' '3' '4 < 5'`},
 		{"<div> <b>1</b> <i>2</i> </div> <pre> </pre>", `div(b('1') ' ' i('2')) pre(' ')`},
+		{`1<noscript><table><td><iframe src=x></noscript><p>2<iframe></iframe>`, `'1' noscript(table(tbody(tr(td(iframe))))) p('2' iframe)`},
+		{`<iframe/><p>1<textarea><p>2<iframe>3</iframe>`, `iframe p('1' textarea) p('2' iframe('3'))`},
 		{`1<a href="cut`, `'1'`},
 	} {
 		tr := Parse(c[0])
