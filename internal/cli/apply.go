@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/internal/classes"
+	"github.com/threadmill/threadmill/internal/classes/render"
+	"github.com/threadmill/threadmill/internal/input"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const applyHelp = `Apply runs a wrapper that "learn" saved on HTML files and on the HTML pages in
+archives, and prints its tuples. "_page" is a saved page's file name, or an
+archived page's URL.
+
+The formats html and chtml (Compact HTML) print the matched portions of the
+pages, without scripts. In csv, a cell that could act as a formula starts with
+an apostrophe.`
+
+func newApplyCommand() *cobra.Command {
+	var wrapperPath, format string
+	var fields []string
+	var spec input.Spec
+	cmd := &cobra.Command{
+		Use:   "apply --wrapper WRAPPER [--fields A,B] [--format FORMAT] INPUT...",
+		Short: "Print the tuples that a wrapper finds",
+		Long:  applyHelp,
+		Example: `  threadmill apply --wrapper staff.json pages/
+  threadmill apply --wrapper staff.json --fields email --format csv crawl.warc.gz`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if wrapperPath == "" {
+				return usageErrorf("--wrapper is required")
+			}
+			spec.Args, spec.Stdin = args, cmd.InOrStdin()
+			if err := spec.Check(); err != nil {
+				return usageError{err}
+			}
+			wrapper, err := loadWrapper(wrapperPath)
+			if err != nil {
+				return err
+			}
+			out, err := render.NewWriter(cmd.OutOrStdout(), format, wrapper.Fields, fields)
+			if err != nil {
+				return usageError{err}
+			}
+			a := applier{wrapper: wrapper, out: out, log: cmd.ErrOrStderr()}
+			return a.run(cmd.Context(), spec)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&wrapperPath, "wrapper", "", "the `WRAPPER` file that learn saved")
+	flags.StringSliceVar(&fields, "fields", nil, "print only the fields `A,B`, in this order")
+	flags.StringVar(&format, "format", "jsonl", "output `FORMAT`: "+render.Formats)
+	addInputFlags(cmd, &spec)
+	return cmd
+}
+
+func loadWrapper(path string) (*classes.Wrapper, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	wrapper, err := classes.Unmarshal(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return wrapper, nil
+}
+
+// An applier runs a wrapper over inputs. One that is damaged is reported and
+// stops nothing else.
+type applier struct {
+	wrapper                 *classes.Wrapper
+	out                     *render.Writer
+	log                     io.Writer
+	pages, tuples, problems int
+}
+
+func (a *applier) run(ctx context.Context, spec input.Spec) error {
+	set, err := input.Resolve(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	// Pages that are named one by one come in that order, as with cat.
+	sources := slices.SortedStableFunc(slices.Values(set.Sources), func(a, b *input.Source) int {
+		return slices.Index(spec.Args, a.Name) - slices.Index(spec.Args, b.Name)
+	})
+	for _, source := range sources {
+		if err := a.readSource(ctx, source); err != nil {
+			return err
+		}
+	}
+	if err := a.out.Close(); err != nil {
+		return err
+	}
+	switch {
+	case a.problems > 0 && a.pages == 0:
+		return errors.New("no page could be read")
+	case a.tuples == 0:
+		fmt.Fprintf(a.log, "The wrapper found no tuples. Pages read: %d.\n", a.pages)
+	}
+	if a.problems > 0 {
+		return errPartial
+	}
+	return nil
+}
+
+func (a *applier) report(err error) {
+	a.problems++
+	fmt.Fprintln(a.log, "threadmill:", err)
+}
+
+// readSource returns only the errors that end the command.
+func (a *applier) readSource(ctx context.Context, source *input.Source) error {
+	if source.Err != nil {
+		a.report(source.Err)
+		return nil
+	}
+	if source.Kind == input.Output {
+		a.report(fmt.Errorf("%s: apply reads pages and archives, not output folders", source.Name))
+		return nil
+	}
+	for piece, err := range source.Pieces(ctx) {
+		if err != nil {
+			a.report(err)
+			continue
+		}
+		for r, err := range archive.Responses(piece.File, piece) {
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case err != nil:
+				a.report(err)
+			case r.HTML && r.Status == http.StatusOK:
+				name := r.URL
+				if source.Kind == input.Page {
+					name = source.Name
+				}
+				if err := a.readPage(name, r); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (a *applier) readPage(name string, r *archive.Response) error {
+	page := tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated)
+	defer page.Release()
+	if page.Tree.Cut() {
+		a.report(fmt.Errorf("%s: the page passes the limits on depth or size, and only a part was read", name))
+	}
+	tuples := a.wrapper.Extract(page)
+	a.pages, a.tuples = a.pages+1, a.tuples+len(tuples)
+	return a.out.Write(name, page, tuples)
+}
