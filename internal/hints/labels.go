@@ -23,6 +23,7 @@ const (
 	SaysRank
 	SaysGuest
 	SaysAction
+	SaysAdvert
 	SaysOn // the small word between a name and a date
 )
 
@@ -46,7 +47,7 @@ var labelWords = map[Label]string{
 	SaysWrote: `wrote writes said says schrieb schreibt geschrieben écrit dit escribió dijo escrito escreveu disse scritto schreef zei napisał*
 		pisze napsal* írta scris yazdı demiş kirjoitti skrev menulis viết писал* пишет написал* написав сказал* έγραψε نوشته كتب כתב
 		写道 寫道 发表于 發表於 書きました`,
-	SaysQuote: `quote quoting originally zitat citation cita citar citação citazione citaat cytat citace idézet citat sitat alıntı lainaus
+	SaysQuote: `quote quoting originally zitieren citer citeer cytuj цитировать zitat citation cita citar citação citazione citaat cytat citace idézet citat sitat alıntı lainaus
 		цитата цитат παράθεση اقتباس ציטוט 引用 인용`,
 	SaysPostCount: `posts messages postings beiträge mensajes mensagens postagens messaggi berichten posty postów wiadomości příspěvky příspěvků
 		hozzászólás* mesaj* viestit viestejä inlägg innlegg indlæg сообщений сообщения повідомлень мнения δημοσιεύσεις المشاركات 帖子 投稿数 記事 게시물`,
@@ -57,6 +58,8 @@ var labelWords = map[Label]string{
 		gość гость аноним* гість 游客 匿名 ゲスト`,
 	SaysAction: `reply quote report share like likes permalink top edit delete profile pm email website www find follow more link save thanks
 		antworten zitieren melden teilen répondre citer signaler responder rispondi ответить цитировать 回复 返信`,
+	SaysAdvert: `advertisement advertisements advertising sponsor sponsored sponsors ads adbot adsense werbung anzeige publicité publicidad publicidade
+		pubblicità reklama реклама 广告 廣告 広告`,
 	SaysOn: `on at am um vom le à el il em op dnia den в`,
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/byline"
 	"github.com/threadmill/threadmill/internal/dates"
+	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/prose"
 	"github.com/threadmill/threadmill/internal/records"
 	"github.com/threadmill/threadmill/internal/wrap"
@@ -208,8 +209,8 @@ func (e *entry) borrowDate(lang string) {
 	}
 }
 
-// withoutAdverts drops the records that have neither a date nor a profile,
-// where nearly all the others have a date: advertisements dressed as posts.
+// withoutAdverts drops advertisements dressed as posts: records with no
+// profile that say what they are, or lack the date that most others have.
 func withoutAdverts(t *tree.Tree, entries []entry) []entry {
 	dated := 0
 	for i := range entries {
@@ -217,11 +218,12 @@ func withoutAdverts(t *tree.Tree, entries []entry) []entry {
 			dated++
 		}
 	}
-	if 2*dated <= len(entries) {
-		return entries
-	}
+	mostAreDated := 2*dated > len(entries)
 	return slices.DeleteFunc(entries, func(e entry) bool {
-		return e.date == nil && (e.authorLink == tree.None || !byline.IsProfile(t.Attr(e.authorLink, "href")))
+		if e.authorLink != tree.None && byline.IsProfile(t.Attr(e.authorLink, "href")) {
+			return false
+		}
+		return e.date == nil && mostAreDated || strings.Count(e.author, " ") < 2 && !strings.Contains(e.author, "_") && hints.In(e.author).Has(hints.SaysAdvert)
 	})
 }
 

@@ -54,13 +54,14 @@ func (s *pageStudy) cues(r *reading) []cue {
 		{set.publication && !set.discussion, cue{"the markup calls the page an article or a product", -1.5}},
 		{f.profiled >= 0.5, cue{"authors link to profiles on the site", 1.5}},
 		{f.detailed >= 0.3, cue{"authors have a date of joining or a count of posts", 2.5}},
+		{f.quotable >= 0.5, cue{"records have a button to quote them", 1.5}},
 		{f.identified >= 0.5, cue{"records have ids", 0.5}},
 		{f.dated < 0.5, cue{"records have no date", -2}},
 		{f.timed >= 0.5, cue{"dates have a time of day", 0.7}},
 		{f.named < 0.5, cue{"records have no author", -3}},
 		{!lone && f.named >= 0.5 && f.authors == 1 && len(r.entries) > 2, cue{"one author wrote every record", -1}},
 		{f.share >= 0.5 && !lone, cue{"the records hold most of the page's text", 1.5}},
-		{f.share < 0.15, cue{"the records hold little of the page's text", -2}},
+		{f.share < 0.15 && (len(r.entries) < 5 || f.identified < 0.5 || f.share < 0.03), cue{"the records hold little of the page's text", -2}},
 		{f.above > articleText && f.above > f.text/10, cue{"a long text stands above the records", -2.5}},
 		{f.opening > 2*articleText, cue{"the first record is an article, marked up unlike the rest", -2}},
 		{f.commented >= 0.5 && !set.discussion, cue{"class names call the records comments", -1.5}},
@@ -86,7 +87,7 @@ func (s *pageStudy) cues(r *reading) []cue {
 
 // features sums up a reading. The floats are shares, of the records unless they say otherwise.
 type features struct {
-	profiled, detailed, identified, dated, timed, named float64
+	profiled, detailed, identified, dated, timed, named, quotable float64
 	commented, reviewed, aside, headlined, latest               float64
 	authors                                             int
 	text, above, opening                                int     // weights: of all posts, before the first, of an opening set apart
@@ -129,6 +130,7 @@ func (s *pageStudy) measure(r *reading) features {
 		count(&f.profiled, byline.IsProfile(post.AuthorURL) && sameSite(post.AuthorURL, p.URL) && !strings.Contains(post.AuthorURL, "/author"))
 		count(&f.detailed, post.AuthorPostCount != nil || slices.ContainsFunc(e.stamps, func(s byline.Stamp) bool { return s.Role == byline.Joined }))
 		count(&f.identified, e.id != "")
+		count(&f.quotable, e.hasQuoteButton())
 		count(&f.dated, e.date != nil)
 		count(&f.timed, e.date != nil && e.date.Best().HasTime)
 		count(&f.named, e.author != "")
@@ -186,6 +188,19 @@ func (e *entry) headline(p *records.Page) string {
 		}
 	}
 	return ""
+}
+
+func (e *entry) hasQuoteButton() bool {
+	const buttonNodes = 6
+	for n := range e.frame {
+		if tag := e.Tree.Tag(n); (tag == atom.A || tag == atom.Button) && e.Tree.End(n)-n <= buttonNodes {
+			text := e.Tree.Text(n)
+			if strings.Contains(e.Tree.Attr(n, "href"), "=quote") || !strings.Contains(text, " ") && hints.In(text).Has(hints.SaysQuote) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // datesLatest reports a date that class names call that of the last post, as in a list of boards or threads.

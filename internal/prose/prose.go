@@ -101,9 +101,6 @@ func (w *walker) element(n tree.Node) {
 	}
 	class := hints.Of(w.t, n)
 	if _, left := slices.BinarySearch(w.without, n); left || w.isFurniture(n, class) {
-		if class.Has(hints.Preview) {
-			w.previewLink(n)
-		}
 		if w.t.IsBlock(n) {
 			w.out.gap(lineGap)
 		}
@@ -186,16 +183,6 @@ func (w *walker) link(n tree.Node) {
 	}
 }
 
-// previewLink keeps the link that the author gave, which the software replaced by a card.
-func (w *walker) previewLink(card tree.Node) {
-	for n := card; n < w.t.End(card); n++ {
-		if w.t.Tag(n) == atom.A {
-			w.link(n)
-			return
-		}
-	}
-}
-
 // maxEmoticon is the longest code for an emoji, in bytes.
 const maxEmoticon = 40
 
@@ -219,7 +206,7 @@ func (w *walker) isFurniture(n tree.Node, class hints.Class) bool {
 	case atom.Button, atom.Input, atom.Label, atom.Template, atom.Nav, atom.Noscript, atom.Ins:
 		return w.t.Tag(n) != atom.Ins || class.Has(hints.Advert) || w.t.FirstChild(n) == tree.None
 	}
-	if hints.IsMute(w.t, n) || class.Has(hints.Hidden) || class.Has(hints.Preview) && w.t.IsBlock(n) {
+	if hints.IsMute(w.t, n) || class.Has(hints.Hidden) {
 		return true
 	}
 	if w.verbatim > 0 {

@@ -24,31 +24,68 @@ func (s *Sample) stampAt(n tree.Node) *byline.Stamp {
 const maxBylineWords = 120
 
 // dateColumns returns the columns that may hold the posts' dates, the likeliest first.
+//
+// Columns that differ only in their place among like siblings are one kind. A
+// date that an optional sibling pushes along is judged with its kind, and a
+// kind with several dates in one record is a list of remarks on the post.
 func (t *table) dateColumns() []*column {
-	return t.ranked(func(c *column) float64 {
-		score, count := 0.0, 0
-		seen := map[string]bool{}
-		var previous *byline.Stamp
-		for row, n := range c.filled {
-			stamp := t.rows[row].stampAt(n)
-			if stamp == nil {
-				continue
-			}
-			count++
-			score += stampScore(t.rows[row].Page, stamp)
-			if seen[stamp.Text] && !stamp.Best().Relative && !stamp.HasExact && !stamp.Shown.HasTime {
-				score -= 0.2 // a date of joining comes again with its user
-			}
-			if previous != nil && isEarlier(stamp, previous, t.rows[row].Page) {
-				score -= 0.15
-			}
-			seen[stamp.Text], previous = true, stamp
+	type kind struct {
+		score float64
+		dates int
+		rows  map[int]bool
+	}
+	own, kinds := map[*column]float64{}, map[string]*kind{}
+	for _, c := range t.columns {
+		score, rows := t.dateScore(c)
+		if len(rows) == 0 {
+			continue
 		}
-		if count == 0 {
+		name := c.kind()
+		if kinds[name] == nil {
+			kinds[name] = &kind{rows: map[int]bool{}}
+		}
+		k := kinds[name]
+		own[c], k.score, k.dates = score, k.score+score, k.dates+len(rows)
+		for _, row := range rows {
+			k.rows[row] = true
+		}
+	}
+	return t.ranked(func(c *column) float64 {
+		if own[c] <= 0 {
 			return 0
 		}
-		return score / float64(len(t.rows))
+		k := kinds[c.kind()]
+		once := float64(len(k.rows)) / float64(k.dates)
+		return own[c]/2 + k.score*once*once
 	})
+}
+
+func (c *column) kind() string {
+	if c.parent == nil {
+		return ""
+	}
+	class, _, _ := strings.Cut(c.label.class, " ")
+	return c.parent.kind() + ">" + c.label.tag + "." + class
+}
+
+// dateScore sums the evidence that a column's dates are the posts', and lists the rows that have one.
+func (t *table) dateScore(c *column) (score float64, rows []int) {
+	var seen []*byline.Stamp
+	for row, n := range c.filled {
+		stamp := t.rows[row].stampAt(n)
+		if stamp == nil {
+			continue
+		}
+		score += stampScore(t.rows[row].Page, stamp)
+		if !stamp.Best().Relative && !stamp.Best().HasTime && slices.ContainsFunc(seen, func(s *byline.Stamp) bool { return s.Text == stamp.Text }) {
+			score -= 0.2 // a date of joining comes again with its user
+		}
+		if len(seen) > 0 && isEarlier(stamp, seen[len(seen)-1], t.rows[row].Page) {
+			score -= 0.15
+		}
+		seen, rows = append(seen, stamp), append(rows, row)
+	}
+	return score, rows
 }
 
 // stampScore is about 1 for a bare date, and higher the more it looks like a post's.
@@ -233,7 +270,7 @@ func (p *Page) nameClassScore(n tree.Node) float64 {
 	for reach := 1.0; reach > 0.3 && n > tree.Root; reach, n = reach*0.7, p.Parent(n) {
 		class := p.Class(n)
 		switch {
-		case class.Has(hints.Hidden), class.Has(hints.Signature) && len(p.StampsIn(p.Subtree(n))) == 0:
+		case class.Has(hints.Hidden), p.Tag(n) == atom.Nav, class.Has(hints.Signature) && len(p.StampsIn(p.Subtree(n))) == 0:
 			return -3
 		case class.Has(hints.Rank|hints.Control|hints.Count|hints.Avatar) && !class.Has(hints.Author) && reach > 0.6:
 			return score - 1.5*reach

@@ -20,9 +20,8 @@ const (
 type Layout struct {
 	*table
 	body, signature *column
-	// date and author are the best of their columns; the rest serve records that lack those.
-	date, author   *column
-	dates, authors []*column
+	date, author *column
+	dates        []*column // all that may hold the date, the likeliest first
 }
 
 // minAuthorShare is the part of the records in which a column must show a name to be the authors'.
@@ -30,20 +29,22 @@ const minAuthorShare = 0.3
 
 // Analyse aligns records, from one page or many, and finds their fields. It
 // returns nil if they have no text.
-func Analyse(rows []Sample) *Layout {
+func Analyse(rows []Sample) *Layout { return analyse(rows, tree.None) }
+
+// analyse takes the first record's text as given, unless that is tree.None.
+func analyse(rows []Sample, text tree.Node) *Layout {
 	l := &Layout{table: align(rows)}
 	if l.dates = l.dateColumns(); len(l.dates) > 0 && l.datedShare() >= 0.5 {
 		l.date = l.dates[0]
 	}
-	l.authors = l.authorColumns(l.date)
-	for _, c := range l.authors {
+	for _, c := range l.authorColumns(l.date) {
 		if l.share(c) >= minAuthorShare {
 			l.author = c
 			break
 		}
 	}
 	l.weighColumns()
-	if l.body = l.findBody(); l.body == nil {
+	if l.body = l.findBody(text); l.body == nil {
 		return nil
 	}
 	l.signature = l.findSignature()
@@ -53,11 +54,16 @@ func Analyse(rows []Sample) *Layout {
 func (l *Layout) datedShare() float64 {
 	dated := 0
 	for row := range l.rows {
-		if slices.ContainsFunc(l.dates, func(c *column) bool { return l.dateCell(c, row) != tree.None }) {
+		if l.isDated(row) {
 			dated++
 		}
 	}
 	return float64(dated) / float64(len(l.rows))
+}
+
+// isDated reports whether a record has a date in one of the likeliest columns.
+func (l *Layout) isDated(row int) bool {
+	return slices.ContainsFunc(l.dates[:min(len(l.dates), maxFallbacks)], func(c *column) bool { return l.dateCell(c, row) != tree.None })
 }
 
 func (l *Layout) dateCell(c *column, row int) tree.Node {
@@ -73,7 +79,7 @@ func (l *Layout) score() float64 {
 	total := 0.0
 	for row := range l.body.filled {
 		byline := 0.0
-		if l.date != nil && l.dateCell(l.date, row) != tree.None {
+		if l.date != nil && l.isDated(row) {
 			byline += 0.55
 		}
 		if l.author != nil && l.author.cells[row] != tree.None {
@@ -173,7 +179,7 @@ func (l *Layout) Wrapper() *wrap.Wrapper {
 	}
 	if l.date != nil {
 		field := wrap.Field{Name: DateField}
-		for _, c := range l.covering(l.date, l.dates, l.dateCell) {
+		for _, c := range l.dateFallbacks() {
 			field.Paths = append(field.Paths, pathTo(func(row int) tree.Node { return l.dateCell(c, row) }, true)...)
 		}
 		w.Fields = append(w.Fields, field)
@@ -191,13 +197,13 @@ func (l *Layout) Wrapper() *wrap.Wrapper {
 // maxFallbacks bounds the paths of one field.
 const maxFallbacks = 3
 
-// covering returns the best column, then those of the others that have a value in records which lack one so far.
-func (l *Layout) covering(best *column, others []*column, cell func(*column, int) tree.Node) []*column {
-	chosen := []*column{best}
-	for _, c := range others {
+// dateFallbacks returns the dates' column, then those that have a date in records which lack one so far.
+func (l *Layout) dateFallbacks() []*column {
+	chosen := []*column{l.date}
+	for _, c := range l.dates {
 		for row := range l.body.filled {
-			covers := func(c *column) bool { return cell(c, row) != tree.None }
-			if len(chosen) < maxFallbacks && covers(c) && !slices.ContainsFunc(chosen, covers) && (l.body.holds(best) || !l.body.holds(c)) {
+			covers := func(c *column) bool { return l.dateCell(c, row) != tree.None }
+			if len(chosen) < maxFallbacks && covers(c) && !slices.ContainsFunc(chosen, covers) && (l.body.holds(l.date) || !l.body.holds(c)) {
 				chosen = append(chosen, c)
 			}
 		}
@@ -211,14 +217,22 @@ const minFallbackScore = 1
 // authorFallbacks returns the authors' column and the places where a guest's
 // name stands: in a sibling of the missing link, or bare in the element around it.
 func (l *Layout) authorFallbacks() []*column {
-	chosen := l.covering(l.author, l.authors, func(c *column, row int) tree.Node {
-		if n := c.cells[row]; n != tree.None {
-			if name, score := l.rows[row].Page.nameScore(n); name != "" && (score >= minFallbackScore || c == l.author && score > -1) {
-				return n
+	chosen := []*column{l.author}
+	for row := range l.body.filled {
+		if len(chosen) == maxFallbacks || slices.ContainsFunc(chosen, func(c *column) bool { return l.nameScore(c, row) > -1 }) {
+			continue
+		}
+		var best *column
+		bestScore := float64(minFallbackScore)
+		for _, c := range l.columns {
+			if score := l.nameScore(c, row); score > bestScore && (l.body.holds(l.author) || !l.body.holds(c)) {
+				best, bestScore = c, score
 			}
 		}
-		return tree.None
-	})
+		if best != nil {
+			chosen = append(chosen, best)
+		}
+	}
 	around := l.author
 	for around.parent.parent != nil && l.showsOnly(around.parent, l.author) {
 		around = around.parent
@@ -296,3 +310,16 @@ func (l *Layout) distinction(w *wrap.Wrapper, records []wrap.Record) wrap.Path {
 
 // Rows returns how many records were aligned.
 func (l *Layout) Rows() int { return len(l.rows) }
+
+// nameScore is the evidence that one cell is the author's name. It falls with the distance from the date.
+func (l *Layout) nameScore(c *column, row int) float64 {
+	if n := c.cells[row]; n != tree.None {
+		if name, score := l.rows[row].Page.nameScore(n); name != "" {
+			if l.date != nil && c != l.author {
+				score -= min(2, c.distanceTo(l.date)/100)
+			}
+			return score
+		}
+	}
+	return math.Inf(-1)
+}

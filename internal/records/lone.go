@@ -33,11 +33,11 @@ func (p *Page) Lone(replies []wrap.Range, like tree.Node) (Sample, *Layout) {
 		if !found {
 			continue
 		}
-		layout := Analyse([]Sample{sample})
+		layout := analyse([]Sample{sample}, body)
 		if layout == nil || layout.date == nil && layout.author == nil {
 			continue
 		}
-		if own := layout.body.cells[0]; p.Subtree(own).Holds(body) || p.Subtree(body).Holds(own) {
+		if own := layout.body.cells[0]; p.Subtree(own).Holds(body) || p.Subtree(p.Parent(body)).Holds(own) {
 			return sample, layout
 		}
 	}
@@ -114,6 +114,10 @@ func (p *Page) blockScore(n, like tree.Node) float64 {
 	if n < p.Title {
 		score /= 2
 	}
+	// A box that also holds the title or a whole byline is more often the page's than the post's.
+	if whole := p.Subtree(n); whole.Holds(p.Title) || len(p.StampsIn(whole)) > 0 && len(p.namesIn(whole)) > 0 {
+		score /= 2.5
+	}
 	return score
 }
 
@@ -132,7 +136,7 @@ func (p *Page) boxAround(body, end tree.Node, replies []wrap.Range) (Sample, boo
 		if p.postStamp(before) != nil || p.postStamp(after) != nil {
 			found++
 		}
-		if len(p.namesIn(before))+len(p.namesIn(after)) > 0 {
+		if slices.ContainsFunc(p.namesIn(before), p.isSurelyName) || slices.ContainsFunc(p.namesIn(after), p.isSurelyName) {
 			found++
 		}
 		if found > most {
@@ -145,6 +149,19 @@ func (p *Page) boxAround(body, end tree.Node, replies []wrap.Range) (Sample, boo
 	sample := Sample{p, wrap.Record{Tree: p.Tree, Start: box, End: p.End(box), Nested: replies}}
 	sample.Nested = sample.nestedIn(p.Subtree(box))
 	return sample, true
+}
+
+// isSurelyName reports an element that has, or holds, a name with good evidence.
+func (p *Page) isSurelyName(n tree.Node) bool {
+	const good = 1
+	for in := n; in < p.End(n); in++ {
+		if !p.IsText(in) {
+			if name, score := p.nameScore(in); name != "" && score >= good {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // BodyLabelled reports whether the class names of a layout's text say that it is a post's.

@@ -62,7 +62,7 @@ func (p *Page) analyseRun(starts []tree.Node) Run {
 	for _, record := range wrap.Cut(p.Tree, starts, p.spanOf(starts)) {
 		run.Records = append(run.Records, Sample{p, record})
 	}
-	if run.Layout = Analyse(Spread(run.Records, firstRecords+lastRecords)); run.Layout != nil {
+	if run.Layout = Analyse(Spread(run.Records, firstRecords+lastRecords)); run.Layout != nil && run.Layout.body.count > 1 {
 		run.Score = run.Layout.score() * float64(len(starts))
 	}
 	return run
@@ -80,7 +80,7 @@ func Spread(records []Sample, limit int) []Sample {
 // posts but outside their text, as the remarks under answers do.
 func (r *Run) hasRemarks(other *Run) bool {
 	l, inner := r.Layout, other.Layout
-	if r.Score < other.Score/8 || l.date == nil || l.author == nil || l.body.label == inner.body.label {
+	if r.Score < other.Score/8 || l.date == nil || l.author == nil || l.body.label.likeness(inner.body.label) > 0.3 {
 		return false
 	}
 	inside, outside := 0, 0
@@ -97,7 +97,7 @@ func (r *Run) hasRemarks(other *Run) bool {
 			}
 		}
 	}
-	return inside > 0 && outside == 0
+	return inside > 4*outside
 }
 
 // candidates returns the first elements of each plausible run.
