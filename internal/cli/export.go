@@ -71,7 +71,7 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	rows, err := f.write(cmd, dir)
 	if err == nil && f.out != "-" {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %d rows of %s to %s\n", rows, f.table, f.out)
+		fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s of %s to %s\n", counted(rows, "row"), f.table, f.out)
 	}
 	return err
 }

@@ -13,8 +13,8 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"github.com/threadmill/threadmill/internal/job"
 	"github.com/threadmill/threadmill/internal/search"
 	"github.com/threadmill/threadmill/internal/table"
 )
@@ -80,7 +80,7 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 		return err
 	}
 	out, highlight := bufio.NewWriter(cmd.OutOrStdout()), [2]string{"**", "**"}
-	if isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" {
+	if newDisplay(cmd.OutOrStdout()).width != nil && os.Getenv("NO_COLOR") == "" {
 		highlight = [2]string{"\x1b[1;33m", "\x1b[0m"}
 	}
 	for _, hit := range hits {
@@ -93,28 +93,24 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d matching posts\n", len(hits), total)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %s\n", len(hits), counted(total, "matching post"))
 	return nil
 }
 
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
-}
-
-// indexProgress rewrites one line on a terminal, and prints few lines elsewhere.
+// indexProgress shows the building of an index as run shows its stages.
 func indexProgress(w io.Writer) func(done, total int64) {
-	interval, end := 10*time.Second, "\n"
-	if isTerminal(w) {
-		interval, end = 200*time.Millisecond, "\r"
-	}
-	var last time.Time
+	d := newDisplay(w)
 	return func(done, total int64) {
 		if done == total {
-			fmt.Fprintf(w, "Building the search index: all %d posts done.   \n", total)
-		} else if time.Since(last) >= interval {
-			fmt.Fprintf(w, "Building the search index: %d%% of %d posts%s", 100*done/total, total, end)
-			last = time.Now()
+			fmt.Fprintf(d, "Indexed %s for search.\n", counted(total, "post"))
+			return
+		}
+		figures := fmt.Sprintf("%d%% of %s", 100*done/total, counted(total, "post"))
+		if d.width != nil {
+			d.draw(progressBar(job.Progress{Stage: "index", Done: done, Total: total}, figures, d.width()-1))
+		} else if time.Since(d.lastLine) >= lineInterval {
+			d.lastLine = time.Now()
+			fmt.Fprintln(w, "index:", figures)
 		}
 	}
 }

@@ -59,15 +59,11 @@ func BenchmarkSearch(b *testing.B) {
 	}})
 	b.Logf("indexed %d posts in %v of CPU, with at most %d MiB of heap", *benchPosts, (cpuTime(b) - started).Round(time.Second), peakHeap>>20)
 
-	var scan time.Duration
-	b.Run("baseline-scan", func(b *testing.B) {
-		started := cpuTime(b)
-		for b.Loop() {
-			scanFor(b, dir, word(5000))
-		}
-		scan = (cpuTime(b) - started) / time.Duration(b.N)
-		b.ReportMetric(scan.Seconds()*1000, "cpu-ms/op")
-	})
+	type textColumn struct {
+		Text string `parquet:"text,optional"`
+	}
+	scan := benchScan(b, "baseline-scan", table.Posts.Read(dir), func(p table.Post) string { return p.Text })
+	benchScan(b, "baseline-scan-of-text-alone", table.Table[textColumn](table.Posts).Read(dir), func(p textColumn) string { return p.Text })
 	for _, c := range []struct {
 		name string
 		Request
@@ -102,15 +98,23 @@ func cpuTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func scanFor(b *testing.B, dir, word string) {
-	hits := 0
-	for post, err := range table.Posts.Read(dir) {
-		if err != nil {
-			b.Fatal(err)
+// benchScan returns the CPU time that it takes to look for a word in every row.
+func benchScan[R any](b *testing.B, name string, rows iter.Seq2[R, error], text func(R) string) (each time.Duration) {
+	b.Run(name, func(b *testing.B) {
+		started, wanted, hits := cpuTime(b), word(5000), 0
+		for b.Loop() {
+			for row, err := range rows {
+				if err != nil {
+					b.Fatal(err)
+				}
+				if strings.Contains(text(row), wanted) {
+					hits++
+				}
+			}
 		}
-		if strings.Contains(post.Text, word) {
-			hits++
-		}
-	}
-	b.ReportMetric(float64(hits), "hits")
+		each = (cpuTime(b) - started) / time.Duration(b.N)
+		b.ReportMetric(each.Seconds()*1000, "cpu-ms/op")
+		b.ReportMetric(float64(hits/b.N), "hits")
+	})
+	return each
 }
