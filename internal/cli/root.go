@@ -62,6 +62,8 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newEvaluateCommand(),
 		newGenerateCommand(),
+		newLearnCommand(),
+		newApplyCommand(),
 		newSearchCommand(),
 		newServeCommand(),
 		newExportCommand(),
