@@ -23,31 +23,35 @@ type scheme struct {
 	seen  []sighting
 }
 
-// learnPaging returns the paging rules, and examples of later pages in which a
-// mark stands for the number.
-func (l *urlLearner) learnPaging(samples []*sample) (rules []forum.Paging, examples []urls.Example) {
+// learnPaging returns the paging rules and the regexes for later pages. These
+// are made from examples in which a mark stands for the number.
+func (l *urlLearner) learnPaging(samples []*sample) (rules []forum.Paging, regexes []string) {
+	examples := map[forum.PageType][]urls.Example{}
 	schemes := map[forum.PageType][]*scheme{}
 	kinds := []forum.PageType{forum.IndexPage, forum.ThreadPage}
 	for _, of := range kinds {
-		var irregular []urls.Example
-		schemes[of], irregular = groupSightings(of, l.sightings(of, samples))
-		examples = append(examples, irregular...)
+		schemes[of], examples[of] = groupSightings(of, l.sightings(of, samples))
 	}
 	for i, of := range kinds {
 		for _, s := range schemes[of] {
 			rule := s.rule()
 			rules = append(rules, rule)
 			for j, turn := range s.turns {
-				examples = append(examples, urls.Example{URL: turn.Head + turn.Before + mark(rule) + turn.After + turn.Tail, Name: s.seen[j].name})
+				examples[of] = append(examples[of], urls.Example{URL: turn.Head + turn.Before + mark(rule) + turn.After + turn.Tail, Name: s.seen[j].name})
 			}
-			examples = append(examples, s.applyTo(l.set(of).examples)...)
+			examples[of] = append(examples[of], s.applyTo(l.set(of).examples)...)
 		}
 		// A sample may show no long thread, or no long board. Software pages both alike.
 		if other := schemes[kinds[1-i]]; len(schemes[of]) == 0 && len(other) > 0 && other[0].isLabelled() {
-			examples = append(examples, other[0].applyTo(l.set(of).examples)...)
+			examples[of] = append(examples[of], other[0].applyTo(l.set(of).examples)...)
+		}
+		for _, regex := range l.regexes(examples[of]) {
+			if !slices.Contains(regexes, regex) {
+				regexes = append(regexes, regex)
+			}
 		}
 	}
-	return rules, examples
+	return rules, regexes
 }
 
 func (l *urlLearner) set(of forum.PageType) *exampleSet {
@@ -64,6 +68,8 @@ func (l *urlLearner) sightings(of forum.PageType, samples []*sample) []sighting 
 		set := l.set(of)
 		if i, ok := set.byKey[urls.Parse(first, name).Key()]; ok {
 			first = set.examples[i].URL
+		} else if !l.firsts.IsFirst(of, urls.Drop(first, l.drop)) {
+			return
 		}
 		for _, link := range links {
 			later := urls.Drop(link.URL, l.drop)

@@ -46,6 +46,8 @@ type urlLearner struct {
 	drop            []string
 	// free holds the slugs of boards, which may stand in the URLs of their threads.
 	free map[string]bool
+	// firsts knows the first pages, once their regexes are learned.
+	firsts *urls.Rules
 }
 
 func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
@@ -63,9 +65,11 @@ func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 		Entry: urls.Drop(d.entry, l.drop), DropParams: l.drop,
 		Index: l.regexes(l.boards.examples), Thread: l.regexes(l.threads.examples),
 	}
-	var flips []urls.Example
-	u.Paging, flips = l.learnPaging(samples)
-	u.Flip = l.regexes(flips)
+	var err error
+	if l.firsts, err = urls.Compile(u); err != nil {
+		return forum.URLs{} // URLs so odd that they give no regex; the pages are still read one by one
+	}
+	u.Paging, u.Flip = l.learnPaging(samples)
 	return u
 }
 

@@ -138,8 +138,11 @@ func (p *Page) isDate(text string) bool {
 	if len(text) > maxNameBytes {
 		return false
 	}
-	found := dates.Find(text, p.lang)
-	return len(found) > 0 && 3*(found[0].End-found[0].Start) >= 2*len(text)
+	covered := 0
+	for _, m := range dates.Find(text, p.lang) {
+		covered += m.End - m.Start
+	}
+	return 2*covered > len(text)
 }
 
 func isCountText(text string) bool {
@@ -167,7 +170,7 @@ func (p *Page) endLine(c *cells, l *line) {
 func (c *cells) readWords(text string, at tree.Node, dated bool) {
 	if first, rest, ok := strings.Cut(text, " "); ok && meaningOf(strings.TrimSuffix(first, ":")).is(byWord) {
 		author, _, _ := strings.Cut(rest, "|")
-		if author = strings.Trim(author, " ,»«·-"); author != "" && len(author) <= maxNameBytes && strings.Count(author, " ") <= 1 {
+		if author = strings.Trim(author, " ,»«·-[]()…."); author != "" && len(author) <= maxNameBytes && strings.Count(author, " ") <= 1 {
 			c.names = append(c.names, name{author, at})
 			return
 		}

@@ -30,6 +30,12 @@ func (p *Page) Entries() []string {
 		top = len(trail)
 	}
 	for _, crumb := range slices.Backward(trail[:top]) {
+		if urls.NamesForum(crumb.URL) || urls.Parse(crumb.URL, "").Vague {
+			add(crumb.URL)
+		}
+	}
+	// Any other crumb without an id may as well be a board.
+	for _, crumb := range trail[:top] {
 		add(crumb.URL)
 	}
 	base := urls.Origin(p.self) + urls.Parse(p.self, "").Base

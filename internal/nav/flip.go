@@ -66,8 +66,10 @@ func (l *locator) readNeighbours(place *Place) {
 		isNext := n.direction == nextWord
 		switch {
 		case n.address.Page > 0 && place.Number > 0:
-			link.Number = n.address.Page + place.Number - max(own.Page, 1)
-			if own.Page == 0 && n.address.Page == 1 && isNext {
+			if link.Number = n.address.Page; own.Page > 0 {
+				link.Number += place.Number - own.Page
+			}
+			if place.Number == 1 && n.address.Page == 1 && isNext {
 				link.Number = 2 // pages are counted from 0
 			}
 			isNext = link.Number > place.Number
@@ -119,7 +121,7 @@ func numberFrom(own urls.Address, neighbours []neighbour) int {
 		switch gap := n.address.Offset - own.Offset; {
 		case own.Jump && n.direction == nextWord && n.address.Page > 1:
 			return n.address.Page - 1
-		case own.Jump && n.direction == previousWord && n.address.Offset == 0:
+		case own.Jump && n.direction == previousWord && n.address.Offset == 0 && n.address.ID != "":
 			return max(n.address.Page, 1) + 1
 		case own.Page == 1 && n.direction == previousWord && !n.address.Later():
 			return 2 // pages are counted from 0
@@ -132,7 +134,7 @@ func numberFrom(own urls.Address, neighbours []neighbour) int {
 		return own.Page
 	case own.Offset > 0 && !own.Jump && step > 0 && own.Offset%step <= 1:
 		return own.Offset/step + 1
-	case own.Offset > 0 || hasPrevious:
+	case own.Offset > 0 || hasPrevious && own.Jump:
 		return 0
 	}
 	return 1

@@ -110,23 +110,28 @@ func (p *Page) tryList(g *group) (List, bool) {
 	if g.kind == urls.Unknown && n < minUnknownRows || 10*len(distinct) < 8*n || 2*len(anchors) < n+1 {
 		return List{}, false
 	}
-	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(g.links)}
-	dated, counted, titled := 0, 0, 0
+	// The date of a last post may link to its thread, in just the place of a title.
+	titles := slices.DeleteFunc(slices.Clone(g.links), func(link tree.Link) bool { return p.isDate(link.Anchor) })
+	if 2*len(titles) <= n {
+		return List{}, false
+	}
+	if len(titles) < n && len(titles) > 1 {
+		titles = p.keepAligned(titles, g.links)
+	}
+	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(titles)}
+	dated, counted := 0, 0
 	for i := range list.Rows {
 		row := &list.Rows[i]
 		row.cells = p.readCells(row.Span, row.Link)
 		dated += min(len(row.dates), 1)
 		counted += min(len(row.counts), 1)
-		if !p.isDate(row.Link.Anchor) {
-			titled++
-		}
 		// Give up early on menus, which most groups are.
 		if i >= 5 && dated+counted == 0 {
 			return List{}, false
 		}
 	}
 	list.Counted = 2*counted > n
-	if len(list.Rows) == 0 || 2*dated <= n && !list.Counted || 2*titled <= n {
+	if len(list.Rows) == 0 || 2*dated <= n && !list.Counted {
 		return List{}, false
 	}
 	list.judge(p.labelCounts(&list), 2*dated > n)
@@ -140,6 +145,15 @@ func (p *Page) tryList(g *group) (List, bool) {
 	return list, true
 }
 
+// keepAligned adds back the links that read as dates but have the class of the
+// titles: a thread may be named after a day.
+func (p *Page) keepAligned(titles, all []tree.Link) []tree.Link {
+	class := func(link tree.Link) string { return p.Attr(link.Node, "class") + " " + p.Attr(p.Parent(link.Node), "class") }
+	return slices.DeleteFunc(slices.Clone(all), func(link tree.Link) bool {
+		return p.isDate(link.Anchor) && class(link) != class(titles[0])
+	})
+}
+
 // judge says what a list is of, given the labels of its counts.
 func (list *List) judge(labels meaning, dated bool) {
 	byURL := list.Kind
@@ -149,7 +163,7 @@ func (list *List) judge(labels meaning, dated bool) {
 		list.Kind, list.Certain = urls.Board, true
 	case labels.is(repliesWord) && labels.is(viewsWord):
 		list.Kind, list.Certain = urls.Thread, true
-	case byURL == urls.Unknown:
+	case byURL == urls.Unknown || labels.is(repliesWord|viewsWord):
 		list.Kind = urls.Thread
 	}
 	const minEvidentRows = 3
@@ -201,7 +215,7 @@ func (p *Page) rowsOf(links []tree.Link) []Row {
 	}
 	var rows []Row
 	for _, link := range links {
-		n := p.rowAround(link.Node, levels)
+		n := p.rowAround(link, levels)
 		if n == tree.None || len(rows) > 0 && n < rows[len(rows)-1].End {
 			continue
 		}
@@ -226,10 +240,10 @@ func (p *Page) rowsOf(links []tree.Link) []Row {
 
 // rowAround climbs the given number of blocks. For a lone link, with levels
 // below 0, it climbs to what looks like a row.
-func (p *Page) rowAround(link tree.Node, levels int) tree.Node {
+func (p *Page) rowAround(link tree.Link, levels int) tree.Node {
 	const maxLevels = 6
 	up := 0
-	for n := p.Parent(link); n > tree.Root && p.End(n)-n <= maxRowNodes && (levels >= 0 || up < maxLevels); n = p.Parent(n) {
+	for n := p.Parent(link.Node); n > tree.Root && p.End(n)-n <= maxRowNodes && (levels >= 0 || up < maxLevels); n = p.Parent(n) {
 		if !p.IsBlock(n) {
 			continue
 		}
@@ -238,7 +252,7 @@ func (p *Page) rowAround(link tree.Node, levels int) tree.Node {
 			return n
 		}
 		if levels < 0 || p.Tag(n) == atom.Tr {
-			if c := p.readCells(p.subtree(n), tree.Link{Node: link}); len(c.counts) > 0 && (len(c.dates) > 0 || len(c.counts) > 1) {
+			if c := p.readCells(p.subtree(n), link); len(c.counts) > 0 && (len(c.dates) > 0 || len(c.counts) > 1) {
 				return n
 			} else if levels < 0 && p.Tag(n) == atom.Tr {
 				break

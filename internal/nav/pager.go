@@ -1,11 +1,13 @@
 package nav
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -56,7 +58,10 @@ func (p *Page) pagers() []pager {
 			if number == 0 {
 				continue
 			}
-			if number <= run[len(run)-1].Number {
+			// The post count of the first author may be the next number on the page.
+			previous := run[len(run)-1]
+			if number <= previous.Number || p.InContent(p.links[j].Node) != p.InContent(p.links[i].Node) ||
+				number > previous.Number+2 && previous.Number > 1 && urls.Shape(p.links[j].URL) != urls.Shape(previous.URL) && p.links[j].URL != p.self {
 				break
 			}
 			run, last = append(run, PageLink{p.links[j].URL, number}), j
@@ -84,8 +89,9 @@ func (p *Page) readPager(run []PageLink, first, last tree.Node) pager {
 			break
 		}
 		g.current, g.total = p.unlinkedNumber(window, run)
-		if g.unlinked = g.current > 0; !g.unlinked {
-			g.current = p.markedNumber(window)
+		g.unlinked = g.current > 0
+		if marked := p.markedNumber(window); !g.unlinked || marked > 0 && g.link(marked) == p.self {
+			g.current = marked
 		}
 		g.others = slices.DeleteFunc(slices.Clone(p.linksIn(window)), func(l tree.Link) bool { return pageLabel(l.Anchor) > 0 })
 	}
@@ -104,6 +110,7 @@ func (p *Page) unlinkedNumber(window Span, run []PageLink) (current, total int) 
 	}
 	highest := run[len(run)-1].Number
 	passed := 0 // the last linked number before this point
+	stated := 0 // the 2 of "Page 2 of 5"
 	var tokens []token
 	for n := window.Start; n < window.End; n++ {
 		text := p.visibleText(n)
@@ -122,7 +129,7 @@ func (p *Page) unlinkedNumber(window Span, run []PageLink) (current, total int) 
 				continue
 			}
 			if i >= 3 && meaningOf(tokens[i-1].word).is(ofWord) && tokens[i-2].word == "" && meaningOf(tokens[i-3].word).is(pageWord) {
-				total = c
+				total, stated = c, tokens[i-2].value
 				continue
 			}
 			// It must stand in order among the links, next to its neighbours.
@@ -132,7 +139,7 @@ func (p *Page) unlinkedNumber(window Span, run []PageLink) (current, total int) 
 			}
 		}
 	}
-	return current, total
+	return cmp.Or(max(stated, 0), current), total
 }
 
 // markedNumber finds the current page of a pager that links to it too.

@@ -75,7 +75,7 @@ func (l *locator) add(url string, weight int) {
 func (l *locator) gatherClaims() {
 	l.add(l.self, ownWeight)
 	own := l.claims[0].address
-	if own.Jump || own.Echo {
+	if own.Jump || own.Echo || l.isUnknownThreadURL(l.of, own) {
 		l.claims[0].weight = 1
 	}
 	if url := l.head.canonical; url != "" {
@@ -94,10 +94,15 @@ func (l *locator) gatherClaims() {
 	}
 	// A URL that only adds to one the page gives for itself is a variant of that one.
 	for _, c := range l.claims[1:] {
-		if c.address.Key() != own.Key() && urls.Extends(l.self, c.address.First) {
+		if c.address.Key() != own.Key() && urls.Extends(l.self, c.address.First) || own.Kind == urls.Unknown && c.address.Kind == urls.Thread && l.of == forum.ThreadPage {
 			l.claims[0].weight = 1
 		}
 	}
+}
+
+// isUnknownThreadURL reports whether the rules know the URLs of threads, and not this one.
+func (p *Page) isUnknownThreadURL(of forum.PageType, a urls.Address) bool {
+	return of == forum.ThreadPage && p.rules != nil && len(p.rules.Thread) > 0 && a.Kind != urls.Thread && !p.rules.IsFirst(of, a.First)
 }
 
 // isCredible reports whether a canonical link can be that of this very thread
@@ -275,7 +280,8 @@ func (l *locator) mostLinkedThread(known urls.Address) (urls.Address, bool) {
 			continue
 		}
 		a := l.rules.Identify(l.of, link.URL, l.title)
-		if a.Kind != urls.Thread || a.Vague || !known.Vague && a.Key() != known.Key() || !l.actsOnThread(link, a) {
+		isThread := a.Kind == urls.Thread || a.Echo || l.rules != nil && l.rules.IsFirst(l.of, a.First)
+		if !isThread || a.Vague || !known.Vague && a.Key() != known.Key() || !l.actsOnThread(link, a) {
 			continue
 		}
 		counts[a.Key()]++

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -34,7 +35,8 @@ func (p *Page) findTitle() string {
 	heading, headingRank := "", 0.0
 	end := min(p.contentStart()+titleReach, tree.Node(p.Len()))
 	consider := func(n tree.Node, text string, rank float64) {
-		if !p.isTitlePart(text) {
+		const minLooseBytes = 8 // a heading this long is not in the <title> by chance
+		if !p.isTitlePart(text) && (rank < 1 || len(text) < minLooseBytes || text == p.head.siteName || !strings.Contains(p.head.title, text)) {
 			return
 		}
 		if _, seen := scores[text]; !seen {
@@ -63,7 +65,7 @@ func (p *Page) findTitle() string {
 			if p.End(n)-n > 2 && len(p.linksIn(p.subtree(n))) == 0 {
 				consider(n, text, rank)
 			}
-			if links := p.linksIn(p.subtree(n)); r >= headingRank && hasLetter(text) && (len(links) == 0 || !p.leadsElsewhere(links[0], text)) {
+			if links := p.linksIn(p.subtree(n)); r >= headingRank && hasLetter(text) && p.mayBeTitle(n) && (len(links) == 0 || !p.leadsElsewhere(links[0], text)) {
 				heading, headingRank = text, r
 			}
 		} else if text := p.visibleText(n); text != "" {
@@ -83,6 +85,11 @@ func (p *Page) findTitle() string {
 	return p.chooseTitle(best, heading)
 }
 
+// mayBeTitle reports whether a heading that the <title> lacks can be the page's own.
+func (p *Page) mayBeTitle(heading tree.Node) bool {
+	return p.Tag(heading) == atom.H1 || len(p.content) == 0 || p.contentStart()-heading < 2*titleReach
+}
+
 func headingRanks(tag atom.Atom) float64 {
 	switch tag {
 	case atom.H1, atom.H2:
@@ -93,10 +100,13 @@ func headingRanks(tag atom.Atom) float64 {
 	return 0
 }
 
-// titleBonus favours long texts, and the start of the <title>.
+// titleBonus favours long texts, the start of the <title>, and the slug.
 func (p *Page) titleBonus(text string) float64 {
 	bonus := 2 * float64(len(text)) / float64(max(len(p.head.title), len(text)))
 	if strings.HasPrefix(p.head.title, text) {
+		bonus += 0.7
+	}
+	if !strings.Contains(p.self, "?") && sharesWords(p.self, text) {
 		bonus++
 	}
 	if text == p.head.openGraphTitle && text != p.head.title {
@@ -174,7 +184,9 @@ func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
 		return false
 	case target.Vague || target.Kind == urls.Aside || target.Kind == urls.Board && own.Kind == urls.Thread:
 		return true
-	case own.Jump || own.Echo:
+	case own.Jump || own.Echo || own.Kind == urls.Unknown && target.Kind == urls.Thread:
+		return false
+	case p.rules != nil && p.rules.Link(link.URL) == forum.ThreadLink && p.isUnknownThreadURL(forum.ThreadPage, own) && !p.rules.IsFirst(forum.IndexPage, own.First):
 		return false
 	}
 	_, isLaterPage := urls.Diff(link.URL, p.self)

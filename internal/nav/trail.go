@@ -33,7 +33,7 @@ func (p *Page) Trail() []tree.Link {
 
 func (p *Page) findTrail() []tree.Link {
 	var best []tree.Link
-	bestScore := 0.0
+	bestScore, tried := 0.0, tree.None
 	end := min(p.contentStart()+titleReach, tree.Node(p.Len()))
 	for n := p.body(); n < end; n++ {
 		box, score := tree.None, 0.0
@@ -42,14 +42,14 @@ func (p *Page) findTrail() []tree.Link {
 		} else if p.isCalledTrail(n) {
 			box, score = p.boxAroundCrumb(n), 3
 		}
-		if box == tree.None {
+		if box == tree.None || box == tried {
 			continue
 		}
+		tried = box
 		crumbs := p.crumbsIn(box)
 		if score += p.trailScore(box, crumbs); len(crumbs) > 0 && len(crumbs) <= maxCrumbs && score > bestScore {
 			best, bestScore = crumbs, score
 		}
-		n = max(n, p.End(box)-1)
 	}
 	const minTrailScore = 2.5
 	if bestScore < minTrailScore {
@@ -146,17 +146,28 @@ func (p *Page) crumbsIn(box tree.Node) []tree.Link {
 				lists++
 			}
 		}
-		if len(crumbs) == 0 {
-			depth = lists
+		if len(crumbs) == 0 || lists < depth {
+			crumbs, depth = nil, lists
 		}
 		repeats := slices.ContainsFunc(crumbs, func(c tree.Link) bool { return c.URL == link.URL })
 		if lists <= depth && !repeats && p.kindOf(link) != urls.Aside && !strings.HasPrefix(p.Attr(link.Node, "href"), "#") {
-			if crumbs = append(crumbs, link); len(crumbs) > maxCrumbs {
-				break
-			}
+			crumbs = append(crumbs[:min(len(crumbs), maxCrumbs)], link)
 		}
 	}
 	return crumbs
+}
+
+// endsIn reports whether the last crumb, or the text just after it, is the title.
+func (p *Page) endsIn(box tree.Node, crumbs []tree.Link, title string) bool {
+	if crumbs[len(crumbs)-1].Anchor == title {
+		return true
+	}
+	for n := p.End(crumbs[len(crumbs)-1].Node); n < p.End(box); n++ {
+		if p.IsText(n) && strings.HasSuffix(p.visibleText(n), title) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Page) trailScore(box tree.Node, crumbs []tree.Link) float64 {
@@ -164,7 +175,7 @@ func (p *Page) trailScore(box tree.Node, crumbs []tree.Link) float64 {
 		return 0
 	}
 	score := 0.1 * float64(len(crumbs))
-	if title := p.Title(); title != "" && strings.HasSuffix(p.Text(box), title) {
+	if title := p.Title(); title != "" && p.endsIn(box, crumbs, title) {
 		score += 2
 	}
 	if urls.Parse(crumbs[0].URL, "").Vague {

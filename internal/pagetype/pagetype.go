@@ -5,6 +5,7 @@ package pagetype
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/nav"
@@ -113,6 +114,11 @@ func (j *judge) hasIndexURL() bool {
 	return j.link == forum.EntryLink || j.link == forum.IndexLink || j.matches(forum.IndexPage)
 }
 
+// hasBareURL reports whether the page is the forum's directory, or a script in it without a query.
+func (j *judge) hasBareURL() bool {
+	return j.own.Vague && !strings.Contains(j.Page.Self(), "?") && urls.Directory(j.Page.Self()) == urls.Directory(j.URLs.Entry)
+}
+
 func (j *judge) tryThread() bool {
 	byURL := j.hasThreadURL()
 	found := posts.Read(j.Templates, j.Page.Page)
@@ -158,7 +164,7 @@ func Spans(found posts.Result) []nav.Span {
 
 func (j *judge) tryIndex() bool {
 	byURL := j.hasIndexURL()
-	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.own.Kind != urls.Board {
+	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.own.Kind != urls.Board && !j.hasBareURL() {
 		return j.reject("it has no posts, and not the URL of a board")
 	}
 	j.Page.SetContent(nil)
@@ -178,6 +184,8 @@ func (j *judge) tryIndex() bool {
 		return j.reject("it has no posts, and no list of threads or boards")
 	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
 		return j.accept(forum.IndexPage, "it lists threads or boards, under a variant of a board's URL")
+	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
+		return j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
 	case j.Firm() || j.own.Kind == urls.Aside:
 		return j.reject("it lists threads, but is no board")
 	case !evident && j.own.Kind != urls.Board || !j.Lists[0].Certain && !evident:

@@ -153,6 +153,15 @@ func generalizeField(values, names []string, inQuery bool, free map[string]bool)
 		rows[i] = tokens(strings.TrimSuffix(value, extension))
 		shortest, longest = min(shortest, len(rows[i])), max(longest, len(rows[i]))
 	}
+	if len(values) < 3 && len(values[0]) > 0 && !inQuery {
+		// Too few to vary, so the words of what looks like a slug count as a title's.
+		names = slices.Clone(names)
+		for i, value := range values {
+			if isSlug(value) {
+				names[i] += " " + strings.ToLower(value)
+			}
+		}
+	}
 	column := func(at int) []string {
 		tokens := make([]string, len(rows))
 		for i, row := range rows {
@@ -186,6 +195,12 @@ func generalizeField(values, names []string, inQuery bool, free map[string]bool)
 		wildcard = strings.TrimSuffix(wildcard, "+") + "*"
 	}
 	return strings.Join(head, "") + wildcard + strings.Join(tail, "") + regexp.QuoteMeta(extension)
+}
+
+func isSlug(segment string) bool {
+	var shape strings.Builder
+	writeShape(&shape, segment)
+	return strings.HasPrefix(shape.String(), "*")
 }
 
 // trimToSlug cuts what examples share next to a slug back to their last number

@@ -258,6 +258,8 @@ func (r *reading) cutTail(tail string, hasOffset bool) (first string, ok bool) {
 	switch is := roleOf(word); {
 	case is.is(pageWord) && value >= 0:
 		r.Page = value
+	case is.is(echoWord) && word == tail:
+		r.Echo = true
 	case word != "p" && is.is(postParam) && value >= 0, is.is(jumpWord) && word == tail && len(word) > len("last"):
 		r.Jump = true
 	default:
