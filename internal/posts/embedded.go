@@ -33,25 +33,25 @@ const (
 )
 
 // embeddedPosts reads the posts that a thread's page carries as JSON for its scripts to show.
-func embeddedPosts(s *pageStudy) Result {
+func embeddedPosts(p *tree.Page, set setting) []forum.Post {
 	var best []forum.Post
-	if !s.setting.discussion && (!s.setting.threadPath || !s.setting.isForum()) {
-		return Result{}
+	if !set.isThread() {
+		return nil
 	}
-	for _, text := range embeddedJSON(s.page.Page) {
+	for _, text := range embeddedJSON(p) {
 		var value any
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
 		if decoder.Decode(&value) != nil {
 			continue
 		}
-		h := harvest{page: s.page.Page, seen: map[[2]string]bool{}}
+		h := harvest{page: p, seen: map[[2]string]bool{}}
 		// Objects that each have a title are threads in a list.
 		if h.walk(value, 0, 0); len(h.posts) > len(best) && len(h.titles) <= max(1, len(h.posts)/2) {
 			best = h.posts
 		}
 	}
-	return Result{Posts: best, Spans: make([]Span, len(best))}
+	return best
 }
 
 // embeddedJSON returns the texts in scripts and attributes that may be JSON. One may have more after its end.

@@ -16,10 +16,18 @@ func Guess(p *tree.Page) Result {
 	if s.best != nil {
 		return s.best.template.result(p, s.best.entries, byStructure)
 	}
-	if result := embeddedPosts(s); len(result.Posts) > 0 {
-		return result
+	return unmarked(p, s.setting)
+}
+
+// Unmarked is Guess for a page whose markup is known to hold no posts: it
+// looks only for posts in embedded JSON, and for the need of JavaScript.
+func Unmarked(p *tree.Page) Result { return unmarked(p, settingOf(p)) }
+
+func unmarked(p *tree.Page, set setting) Result {
+	if found := embeddedPosts(p, set); len(found) > 0 {
+		return Result{Posts: found, Spans: make([]Span, len(found))}
 	}
-	return Result{NeedsJavaScript: s.needsJavaScript()}
+	return Result{NeedsJavaScript: needsJavaScript(p, set)}
 }
 
 // Explain says, a line at a time, which records on a page looked like posts,
@@ -41,9 +49,9 @@ func Explain(p *tree.Page) []string {
 		lines = append(lines, "no text on the page has a date or an author's name beside it")
 	}
 	if s.best == nil {
-		if found := len(embeddedPosts(s).Posts); found > 0 {
-			lines = append(lines, fmt.Sprintf("%d posts in JSON embedded in the page: kept", found))
-		} else if s.needsJavaScript() {
+		if rest := unmarked(p, s.setting); len(rest.Posts) > 0 {
+			lines = append(lines, fmt.Sprintf("%d posts in JSON embedded in the page: kept", len(rest.Posts)))
+		} else if rest.NeedsJavaScript {
 			lines = append(lines, "the page looks like a thread that needs JavaScript to show its posts")
 		}
 	}

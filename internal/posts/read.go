@@ -38,19 +38,36 @@ const (
 	byJSON      = "json"
 )
 
+// Templates are a site's templates, ready to run.
+type Templates []*template
+
+// Compile prepares templates, or reports what is wrong with the first faulty one.
+func Compile(sources []forum.Template) (Templates, error) {
+	templates := make(Templates, len(sources))
+	for i, source := range sources {
+		var err error
+		if templates[i], err = compile(source); err != nil {
+			return nil, fmt.Errorf("template %d: %w", i+1, err)
+		}
+	}
+	return templates, nil
+}
+
 // Read returns the posts that the first fitting template finds. It does not ask
 // whether the page is a thread, so it also reads search results in the same markup.
-func Read(templates []forum.Template, p *tree.Page) Result {
-	for _, source := range templates {
-		t, err := compile(source)
-		if err != nil {
-			continue // Check reports it when the model is loaded
-		}
+func (ts Templates) Read(p *tree.Page) Result {
+	for _, t := range ts {
 		if entries := t.entries(p); len(entries) > 0 {
 			return t.result(p, entries, byWrapper)
 		}
 	}
 	return Result{}
+}
+
+// Read compiles templates that Learn gave and reads one page with them.
+func Read(sources []forum.Template, p *tree.Page) Result {
+	templates, _ := Compile(sources) // faulty ones find nothing; Check says why
+	return templates.Read(p)
 }
 
 // Check reports what is wrong with a template that a user may have edited.

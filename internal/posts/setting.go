@@ -108,13 +108,15 @@ func (s setting) isForum() bool {
 	return s.discussion || s.threadPath && (s.forumHost || s.forumPath || s.forumLinks) || s.forumHost || s.forumPath
 }
 
-// maxShellText is the most free text that a page has before its scripts fill it.
-const maxShellText = 600
+// isThread reports whether they also say that it is a thread.
+func (s setting) isThread() bool { return s.discussion || s.threadPath && s.isForum() }
+
+// maxShellText is the most text, in bytes, that a page has before its scripts fill it.
+const maxShellText = 1000
 
 // needsJavaScript reports a thread's address that gives little but scripts.
-func (s *pageStudy) needsJavaScript() bool {
-	p := s.page
-	if !s.setting.discussion && !(s.setting.threadPath && s.setting.isForum()) || p.FreeTextIn(p.Subtree(tree.Root)) > maxShellText {
+func needsJavaScript(p *tree.Page, set setting) bool {
+	if !set.isThread() || len(p.Text(tree.Root)) > maxShellText {
 		return false
 	}
 	// An error page has little text as well, but keeps the site's links.
@@ -128,5 +130,5 @@ func (s *pageStudy) needsJavaScript() bool {
 			links++
 		}
 	}
-	return scripts > 0 && (links <= maxShellLinks || s.setting.discussion)
+	return scripts > 0 && (links <= maxShellLinks || set.discussion)
 }

@@ -199,7 +199,7 @@ func (l *Layout) startsWithRule(c *column) bool {
 func (l *Layout) findBody(given tree.Node) *column {
 	ranked := l.ranked(l.bodyScore)
 	if at := slices.IndexFunc(ranked, func(c *column) bool { return c.cells[0] == given }); given != tree.None && at >= 0 {
-		ranked = append([]*column{ranked[at]}, slices.Delete(ranked, at, at+1)...)
+		ranked = slices.Concat(ranked[at:at+1], ranked[:at], ranked[at+1:])
 	}
 	if len(ranked) == 0 {
 		return nil
