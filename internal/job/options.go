@@ -108,6 +108,8 @@ func (o *Options) prepare() error {
 		return UsageError("--memory must be at least 64KiB: give it a unit, as in 512MiB")
 	case !slices.Contains([]Stage{AllStages, Scan, Extract, Report}, o.Stage):
 		return UsageError(fmt.Sprintf("--stage %s: the stages are scan, extract and report", o.Stage))
+	case o.Pseudonymize != "" && o.Reference.HasTruth():
+		return UsageError("--pseudonymize cannot go with --truth, as no author would match its label")
 	case o.Pseudonymize != "" && o.KeepPages:
 		return UsageError("--pseudonymize cannot go with --keep-pages, which stores the pages with every name in them")
 	case o.Shard.Count > 1 && o.Stage != Scan && o.Stage != Extract:

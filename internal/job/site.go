@@ -107,8 +107,7 @@ func (s *site) measure(ctx context.Context, l *loader) error {
 	if s.reader == nil {
 		return nil
 	}
-	_ = l
-	return ctx.Err()
+	return s.compareWrappers(ctx, l)
 }
 
 // html returns the markup of the best capture of a URL, or "" if the site has

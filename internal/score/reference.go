@@ -86,6 +86,9 @@ func (r *Reference) Digest() string {
 	return r.digest
 }
 
+// HasTruth reports whether a truth file was given.
+func (r *Reference) HasTruth() bool { return r != nil && r.truth != nil }
+
 // Labels returns the truth about a site's pages, which the caller must not change.
 func (r *Reference) Labels(site string) []truth.Label {
 	if r == nil {

@@ -203,3 +203,10 @@ func TestDigestFollowsContent(t *testing.T) {
 		t.Error("the digest must change with the labels, and only with them")
 	}
 }
+
+func TestWrapperPagesStartWithPagesOfSeveralPosts(t *testing.T) {
+	pages := load(t, Files{Truth: write(t, smallForum)}).WrapperPages("a.test")
+	if len(pages) != 3 || pages[2].URL != "http://a.test/t1/2" {
+		t.Errorf("got %+v, want three pages, and last the one with one post", pages)
+	}
+}
