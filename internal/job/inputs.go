@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +33,11 @@ func (j *job) resolveInputs(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	kept := j.out.Location(table.KeptPagesDir)
 	for _, s := range j.sources {
+		if strings.HasPrefix(path.Base(filepath.ToSlash(s.Name)), partPrefix) && isInside(s.Name, kept) {
+			return UsageError(fmt.Sprintf("%s is an input, but a run would replace it: write to a new folder", s.Name))
+		}
 		j.manifest.Inputs = append(j.manifest.Inputs,
 			table.Input{Name: s.Name, Size: max(s.Size, 0), Version: s.Fingerprint, Unreadable: s.Err != nil})
 	}

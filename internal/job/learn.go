@@ -14,9 +14,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/induce"
 	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/fetch"
 	"github.com/threadmill/threadmill/internal/job/spill"
-	"github.com/threadmill/threadmill/internal/table"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -167,7 +165,7 @@ func (s *site) learnFromSample() (models []forum.Model) {
 	sound := slices.DeleteFunc(slices.Clone(pages), func(p *tree.Page) bool {
 		err := guard(func() { s.learner([]*tree.Page{p}) })
 		if err != nil {
-			s.loseInLearning(p.URL, "the page was left out of learning: "+err.Error())
+			s.lose("learn", p.URL, "the page was left out of learning: "+err.Error())
 		}
 		return err != nil
 	})
@@ -181,22 +179,7 @@ func (s *site) learnFromSample() (models []forum.Model) {
 }
 
 func (s *site) loseSite(cause error) {
-	s.loseInLearning("http://"+s.captures.Name+"/", "no model of the site could be learned: "+cause.Error())
-}
-
-func (s *site) loseInLearning(url, message string) {
-	row := &table.Error{URL: url, Stage: "learn", Message: message}
-	if c, _ := s.captures.Lookup(url); c != nil { // the place is only a help
-		row.WARCFile, row.WARCOffset = c.File, &c.Offset
-	}
-	s.extraRows = append(s.extraRows, row)
-}
-
-// noteLost leaves the job unfinished if a page was lost to a failed fetch.
-func (s *site) noteLost(lost error) {
-	if fetch.Failed(lost) {
-		s.fetchesFailed.Add(1)
-	}
+	s.lose("learn", s.homeURL(), "no model of the site could be learned: "+cause.Error())
 }
 
 func (s *site) releaseSample() {

@@ -14,6 +14,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/induce"
 	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/gate"
 	"github.com/threadmill/threadmill/internal/input"
 	"github.com/threadmill/threadmill/internal/score"
 	"github.com/threadmill/threadmill/internal/store"
@@ -83,6 +84,7 @@ type Options struct {
 
 	// Tests inject faults through these.
 	wrapFolder func(store.Folder) store.Folder
+	gate       func(url string, body []byte) bool
 	learner    func([]*tree.Page) []forum.Model
 	pageReader func(*extract.Site, *tree.Page) forum.Page
 }
@@ -121,6 +123,9 @@ func (o *Options) prepare() error {
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Input.Network.Log = o.Log
+	if o.gate == nil {
+		o.gate = gate.Pass
+	}
 	if o.learner == nil {
 		o.learner = induce.Learn
 	}

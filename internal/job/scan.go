@@ -15,7 +15,6 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/gate"
 	"github.com/threadmill/threadmill/internal/input"
 	"github.com/threadmill/threadmill/internal/job/extsort"
 	"github.com/threadmill/threadmill/internal/job/spill"
@@ -247,7 +246,7 @@ func (s *scanner) addPage(c spill.Capture, r *archive.Response, wanted bool) err
 	if c.Truncated {
 		s.counts[countPagesTruncated]++
 	}
-	if guard(func() { c.Passed = gate.Pass(r.URL, r.Body) }) != nil {
+	if guard(func() { c.Passed = s.gate(r.URL, r.Body) }) != nil {
 		c.Passed = true
 	}
 	if c.Passed {

@@ -8,6 +8,7 @@ import (
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/fetch"
 	"github.com/threadmill/threadmill/internal/job/extsort"
 	"github.com/threadmill/threadmill/internal/job/merge"
 	"github.com/threadmill/threadmill/internal/job/spill"
@@ -133,7 +134,11 @@ func (s *site) write(ctx context.Context) error {
 	emit := s.emitter()
 	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
 	if s.hasRows() {
-		if err := merger.Run(s.facts.Sorted()); err != nil {
+		var err error
+		if crash := guard(func() { err = merger.Run(s.facts.Sorted()) }); crash != nil {
+			s.lose("extract", s.homeURL(), "the site's rows are incomplete: "+crash.Error())
+		}
+		if err != nil {
 			return fmt.Errorf("site %s: %w", s.captures.Name, err)
 		}
 	}
@@ -162,6 +167,24 @@ func (s *site) emitter() func(row any) error {
 func (s *site) addMetrics(metrics ...table.Metric) {
 	for i := range metrics {
 		s.extraRows = append(s.extraRows, &metrics[i])
+	}
+}
+
+func (s *site) homeURL() string { return "http://" + s.captures.Name + "/" }
+
+// lose adds a row to the errors table.
+func (s *site) lose(stage, url, message string) {
+	row := &table.Error{URL: url, Stage: stage, Message: message}
+	if c, _ := s.captures.Lookup(url); c != nil { // the place is only a help
+		row.WARCFile, row.WARCOffset = c.File, &c.Offset
+	}
+	s.extraRows = append(s.extraRows, row)
+}
+
+// noteLost leaves the job unfinished if a page was lost to a failed fetch.
+func (s *site) noteLost(lost error) {
+	if fetch.Failed(lost) {
+		s.fetchesFailed.Add(1)
 	}
 }
 
