@@ -9,6 +9,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/nav"
 	"github.com/threadmill/threadmill/internal/pagetype"
+	"github.com/threadmill/threadmill/internal/posts"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -30,6 +31,7 @@ type sample struct {
 type draft struct {
 	base      string
 	templates []forum.Template
+	reader    posts.Templates
 	threads   []*sample
 	// indexes are the pages that list its threads or boards.
 	indexes []*sample

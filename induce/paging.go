@@ -137,7 +137,7 @@ func (l *urlLearner) provenSequels(s *sample, samples []*sample) []nav.PageLink 
 		}
 		other := samples[i]
 		if !other.isThread && s.isThread {
-			other.readPosts(l.templates, false)
+			other.readPosts(l.reader)
 		}
 		if items := other.items(); other.Title() == s.Title() && len(items) > 0 && !slices.Contains(s.items(), items[len(items)-1]) {
 			return []nav.PageLink{{URL: url, Number: 2}}

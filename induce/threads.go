@@ -100,22 +100,22 @@ func addThreads(drafts map[string]*draft, candidates []*sample) {
 		pages[i] = s.Page.Page
 	}
 	templates := posts.Learn(pages)
+	reader, _ := posts.Compile(templates) // what Learn returns is valid
 	for _, s := range candidates {
-		if s.readPosts(templates, s.own.Kind == urls.Thread || len(candidates) < pagetype.FewPages); !s.isThread {
+		if s.readPosts(reader); !s.isThread {
 			continue
 		}
 		if drafts[s.place.Base] == nil {
-			drafts[s.place.Base] = &draft{base: s.place.Base, templates: templates}
+			drafts[s.place.Base] = &draft{base: s.place.Base, templates: templates, reader: reader}
 		}
 		drafts[s.place.Base].threads = append(drafts[s.place.Base].threads, s)
 	}
 }
 
-// readPosts applies the templates. If they find nothing, it may search the page by itself.
-func (s *sample) readPosts(templates []forum.Template, search bool) {
-	found := posts.Read(templates, s.Page.Page)
-	if len(found.Posts) == 0 && search {
-		found = posts.Guess(s.Page.Page)
+func (s *sample) readPosts(templates posts.Templates) {
+	found := templates.Read(s.Page.Page)
+	if len(found.Posts) == 0 {
+		found = posts.Unmarked(s.Page.Page)
 	}
 	if len(found.Posts) == 0 && !found.NeedsJavaScript {
 		return

@@ -22,7 +22,8 @@ const FewPages = 12
 type Forum struct {
 	forum.Model
 	// Rules is nil in the zero value.
-	Rules *urls.Rules
+	Rules     *urls.Rules
+	templates posts.Templates
 }
 
 // Compile checks and prepares a model.
@@ -31,12 +32,11 @@ func Compile(model forum.Model) (*Forum, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, template := range model.Templates {
-		if err := posts.Check(template); err != nil {
-			return nil, fmt.Errorf("templates[%d]: %w", i, err)
-		}
+	templates, err := posts.Compile(model.Templates)
+	if err != nil {
+		return nil, err
 	}
-	return &Forum{model, rules}, nil
+	return &Forum{model, rules, templates}, nil
 }
 
 // Firm reports whether the URL rules are known well enough to rule pages out.
@@ -121,7 +121,7 @@ func (j *judge) hasBareURL() bool {
 
 func (j *judge) tryThread() bool {
 	byURL := j.hasThreadURL()
-	found := posts.Read(j.Templates, j.Page.Page)
+	found := j.templates.Read(j.Page.Page)
 	if len(found.Posts) == 0 && (byURL || !j.Firm()) {
 		found = posts.Guess(j.Page.Page)
 	}
