@@ -83,7 +83,7 @@ func Build(t Tables) (*Report, error) {
 		if err := json.Unmarshal([]byte(f.model), &model); err != nil {
 			return nil, fmt.Errorf("the model of %s: %w", f.Site, err)
 		}
-		f.Templates = model.Templates[:min(len(model.Templates), maxNamed)]
+		f.Wrappers = describeTemplates(model.Templates)
 	}
 	if err := cmp.Or(each(t.Boards, b.addBoard), each(t.Threads, b.addThread), each(t.Metrics, b.addMetric), each(t.Errors, b.addError)); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ var pageFiles embed.FS
 // nothing to load.
 func (r *Report) HTML() ([]byte, error) {
 	page, err := template.New("report.html").Funcs(template.FuncMap{
-		"number": thousands, "plural": plural, "join": strings.Join, "clip": clip,
+		"number": thousands, "plural": plural, "join": strings.Join,
 		"words": func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 	}).ParseFS(pageFiles, "page/*.html")
 	if err != nil {

@@ -6,7 +6,6 @@ package report
 import (
 	"encoding/json"
 
-	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/table"
 )
 
@@ -74,12 +73,12 @@ type Forum struct {
 	Pages    int64  `json:"pages"`
 	Posts    int64  `json:"posts"`
 	Holdings
-	EntryURL   string           `json:"entry_url,omitempty"`
-	Index      []string         `json:"index_regexes"`
-	Thread     []string         `json:"thread_regexes"`
-	Flip       []string         `json:"flip_regexes"`
-	DropParams []string         `json:"drop_params"`
-	Templates  []forum.Template `json:"templates"`
+	EntryURL   string    `json:"entry_url,omitempty"`
+	Index      []string  `json:"index_regexes"`
+	Thread     []string  `json:"thread_regexes"`
+	Flip       []string  `json:"flip_regexes"`
+	DropParams []string  `json:"drop_params"`
+	Wrappers   []Wrapper `json:"wrappers"`
 	// Gaps are the boards and threads of which the most is missing.
 	Gaps    []Gap   `json:"largest_gaps"`
 	Figures Figures `json:"figures"`

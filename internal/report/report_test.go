@@ -41,7 +41,7 @@ func run(sites int, basis string) Tables {
 		Manifest: &table.Manifest{Threadmill: "test", Counts: map[string]int64{"html_pages": 1234567}, Inputs: []table.Input{{Name: hostile}}},
 		Sites: perSite(sites, func(site string, i int) []table.Site {
 			return []table.Site{{Site: site, BasePath: "/", Posts: int64(i + 1), Pages: 2, Engine: hostile, EntryURL: "javascript:" + hostile,
-				ThreadRegexes: []string{`/t/\d+` + hostile}, Model: `{"templates": [{"wrappers": [{"record": "div.post<script>"}]}]}`}}
+				ThreadRegexes: []string{`/t/\d+` + hostile}, Model: `{"templates": [{"posts": {"record": "div.post<script>"}}]}`}}
 		}),
 		Boards: perSite(sites, func(site string, _ int) []Board {
 			return []Board{{Site: site, Name: hostile + strings.Repeat("x", 1e4), ThreadsListed: new(int64(9)), ThreadsFound: 2}}
