@@ -38,6 +38,9 @@ func Signals(url string, body []byte) []string {
 			lines = append(lines, fmt.Sprintf("%+d %s (%s, such as %s)", points, s.name, s.describe(t.counts[i]), t.first[i].phrase))
 		}
 	}
+	if t.allowance > 0 {
+		lines = append(lines, fmt.Sprintf("%+d a short page", t.allowance))
+	}
 	return append(lines, fmt.Sprintf("%d points from %s; a page needs %d", t.total(1), t.basis, passMark))
 }
 
@@ -47,9 +50,10 @@ const maxSigns = 48
 // A tally counts the signs on one page.
 type tally struct {
 	*evidence
-	basis  string // how much was read
-	counts [maxSigns]int
-	first  [maxSigns]*needle
+	basis     string // how much was read
+	allowance int
+	counts    [maxSigns]int
+	first     [maxSigns]*needle
 }
 
 func examine(url string, body []byte) tally {
@@ -62,7 +66,12 @@ func examine(url string, body []byte) tally {
 	body = narrow(body)
 	var room [128]span
 	spans := appendSpans(room[:0], body, fromURL >= hopeMark)
-	if glance := t; glance.glance(body, spans) {
+	size := 0
+	for _, s := range spans {
+		size += s.to - s.from
+	}
+	t.allowance = allowance(size)
+	if glance := t; glance.glance(body, spans, size) {
 		if glance.total(1) >= 2*passMark || fromURL < hopeMark && glance.total(glanceWeight) < glanceMark {
 			glance.basis = "a sample of the page"
 			return glance
@@ -75,6 +84,20 @@ func examine(url string, body []byte) tally {
 	return t
 }
 
+// allowance is the points that a page gets for having little markup. Such a page
+// has room for few signs, and costs little to parse in vain.
+func allowance(size int) int {
+	switch {
+	case size < 6<<10:
+		return 6
+	case size < 12<<10:
+		return 4
+	case size < 24<<10:
+		return 2
+	}
+	return 0
+}
+
 // A glance reads the start and the end of a page, where an engine signs its name,
 // and even slices of the rest.
 const (
@@ -85,11 +108,7 @@ const (
 )
 
 // glance scans a sample of the spans, unless they are too short to be worth it.
-func (t *tally) glance(body []byte, spans []span) bool {
-	size := 0
-	for _, s := range spans {
-		size += s.to - s.from
-	}
+func (t *tally) glance(body []byte, spans []span, size int) bool {
 	if size < 2*(glanceHead+glanceBudget+glanceTail) {
 		return false
 	}
@@ -121,7 +140,7 @@ func (t *tally) add(n *needle) {
 
 // total adds up the points, with each count multiplied by weight.
 func (t *tally) total(weight int) int {
-	total := 0
+	total := t.allowance
 	for i := range t.signs {
 		total += t.signs[i].points(t.counts[i] * weight)
 	}

@@ -16,6 +16,9 @@ const blankURL = "https://example.org/a"
 
 var repeated = regexp.MustCompile(`\{([^}]*)\}`)
 
+// prose makes a page too long for any allowance, and too short for a glance.
+var prose = "<html><p>" + strings.Repeat("Some words. ", 2200)
+
 func expand(page string) string { return repeated.ReplaceAllString(page, "$1$1$1$1") }
 
 func check(t *testing.T, url, page string, want bool) {
@@ -33,7 +36,7 @@ func TestPages(t *testing.T) {
 	for _, c := range cases.Files {
 		t.Run(c.Name, func(t *testing.T) {
 			for _, shift := range []string{"", " "} {
-				check(t, blankURL, shift+expand(string(c.Data)), strings.HasPrefix(c.Name, "pass"))
+				check(t, blankURL, prose+shift+expand(string(c.Data)), strings.HasPrefix(c.Name, "pass"))
 			}
 		})
 	}
@@ -50,14 +53,20 @@ func TestURLs(t *testing.T) {
 		"http://example.org/blog/2020/a-guide-to-sewing-threads/": false,
 		"": false,
 	} {
-		check(t, url, "", want)
+		check(t, url, prose, want)
 	}
 }
 
 func TestScriptsAreReadWhereTheURLRaisesHopes(t *testing.T) {
 	page := `<script>` + expand(`{["replies":[], "text":"Some words that someone wrote"]}`) + `</script>`
-	check(t, "https://example.org/community/bent-axle", page, true)
-	check(t, blankURL, page, false)
+	check(t, "https://example.org/community/bent-axle", prose+page, true)
+	check(t, blankURL, prose+page, false)
+}
+
+func TestShortPagesNeedFewerSigns(t *testing.T) {
+	const page = "<h1>Bent axle</h1><b>ann</b> 14:02<p>Can it be fixed?<hr><b>bo</b> 15:10<p>Yes.<a>Reply</a>"
+	check(t, blankURL, page, true)
+	check(t, blankURL, prose+page, false)
 }
 
 func TestLegacyCharsets(t *testing.T) {
@@ -66,11 +75,11 @@ func TestLegacyCharsets(t *testing.T) {
 		"utf-8 gbk":                 `{<th>积分</th><td>你好<a>回复</a>}`,
 		"shift_jis euc-jp":          `<title>自転車掲示板</title>{<dt>投稿者:太郎<a>返信</a>}`,
 		"windows-1256":              `{<div>المشاركات: 5</div><a>اقتباس</a>}`,
-		"utf-16le utf-16be":         `<html>{<td>Joined: 2009<a>Reply</a>}`,
+		"utf-16le utf-16be":         `{<td>Joined: 2009<a>Reply</a>}`,
 	} {
 		for name := range strings.FieldsSeq(charsets) {
 			charset, _ := htmlindex.Get(name)
-			encoded, err := charset.NewEncoder().String(expand(page))
+			encoded, err := charset.NewEncoder().String(prose + expand(page))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -138,7 +147,8 @@ func TestSignalsNameTheEvidence(t *testing.T) {
 	want := []string{
 		"+5 a discussion word in the URL (1 or more, such as communit)",
 		"+1 reply buttons (1 in all, such as reply)",
-		"6 points from the whole page; a page needs 10",
+		"+6 a short page",
+		"12 points from the whole page; a page needs 10",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
