@@ -3,10 +3,12 @@ package crawl
 import (
 	"context"
 	"errors"
+
+	"github.com/threadmill/threadmill/internal/urls"
 )
 
-// maxRedirects is the longest chain that is followed, as in browsers' first
-// specifications. Forums need two or three steps.
+// maxRedirects is the longest chain that is followed. Forums need two or three
+// steps, and a loop must end.
 const maxRedirects = 5
 
 // A Session is a strategy's only view of a site, and keeps its accounts. It
@@ -23,7 +25,7 @@ type Session struct {
 
 func newSession(ctx context.Context, fetcher Fetcher, options Options) *Session {
 	return &Session{
-		ctx: ctx, fetcher: fetcher, options: options, site: siteOf(options.Start),
+		ctx: ctx, fetcher: fetcher, options: options, site: urls.Site(options.Start),
 		fetched: map[string]bool{}, sampled: map[string]bool{},
 	}
 }
@@ -32,7 +34,7 @@ func newSession(ctx context.Context, fetcher Fetcher, options Options) *Session 
 func (s *Session) Start() string { return s.options.Start }
 
 // OnSite reports whether a URL belongs to the site being crawled.
-func (s *Session) OnSite(url string) bool { return siteOf(url) == s.site }
+func (s *Session) OnSite(url string) bool { return urls.Site(url) == s.site }
 
 // Fetch gets a page for the crawl. A page that cannot be had is no error: it
 // has Status 0 and no links. Asking for a URL again costs nothing.
@@ -79,7 +81,7 @@ func (s *Session) fetchOne(url string) (Page, error) {
 }
 
 func (s *Session) sampleOne(url string) (Page, error) {
-	if !s.CanSample() && !s.sampled[pageKey(url)] {
+	if !s.CanSample() && !s.sampled[urls.Key(url)] {
 		return Page{}, ErrMissing
 	}
 	page, err := s.fetcher.Fetch(s.ctx, url)
@@ -90,7 +92,7 @@ func (s *Session) sampleOne(url string) (Page, error) {
 }
 
 func record(seen map[string]bool, list *[]string, url string) {
-	if key := pageKey(url); !seen[key] {
+	if key := urls.Key(url); !seen[key] {
 		seen[key] = true
 		*list = append(*list, url)
 	}

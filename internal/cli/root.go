@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newGenerateCommand(),
 		newLearnCommand(),
 		newApplyCommand(),
+		newCrawlCommand(),
 		newSearchCommand(),
 		newServeCommand(),
 		newExportCommand(),

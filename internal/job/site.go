@@ -108,6 +108,9 @@ func (s *site) measure(ctx context.Context, l *loader) error {
 	if s.reader == nil {
 		return nil
 	}
+	if err := s.replay(ctx, l); err != nil {
+		return err
+	}
 	return s.compareWrappers(ctx, l)
 }
 

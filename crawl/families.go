@@ -1,0 +1,130 @@
+package crawl
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/threadmill/threadmill/internal/urls"
+)
+
+// families groups URLs by the script that serves them. One URL cannot show
+// whether "ann" in /users/ann is a name or a route, but many can: a place that
+// takes many values is a variable, and a place that takes few is a route.
+type families struct {
+	// places is keyed by the family so far and the outline of the next piece.
+	places map[string]*place
+}
+
+type place struct {
+	values map[string]int
+	total  int
+}
+
+const (
+	// maxRoutes is the most values that a place can take and still be a choice
+	// of routes. The first place in a path holds a whole site's, so has more.
+	maxRoutes      = 6
+	maxFirstRoutes = 24
+	// routeShare is the share of a variable place above which one value is a
+	// route after all, as "topic" is in /forum/topic/x beside /forum/any-board.
+	routeShare = 0.25
+	// maxPieces bounds the work on one URL.
+	maxPieces = 16
+	// maxIDLetters is the most letters that label an id, as in "topic12".
+	maxIDLetters = 6
+)
+
+func learnFamilies(examples []string) families {
+	f := families{places: map[string]*place{}}
+	split := make([][]string, len(examples))
+	for i, url := range examples {
+		split[i] = pieces(url)
+	}
+	prefixes := make([]string, len(examples))
+	for depth := range maxPieces {
+		for i, all := range split {
+			if depth < len(all) {
+				key := prefixes[i] + outline(all[depth])
+				if f.places[key] == nil {
+					f.places[key] = &place{values: map[string]int{}}
+				}
+				f.places[key].values[maskNumbers(all[depth])]++
+				f.places[key].total++
+			}
+		}
+		for i, all := range split {
+			if depth < len(all) {
+				prefixes[i] = f.extend(prefixes[i], all[depth])
+			}
+		}
+	}
+	return f
+}
+
+// of returns the name of a URL's family, such as /users/*/posts?page=0.
+func (f families) of(url string) string {
+	family := ""
+	for _, piece := range pieces(url) {
+		family = f.extend(family, piece)
+	}
+	return family
+}
+
+func (f families) extend(prefix, piece string) string {
+	variable, value := prefix+outline(piece), maskNumbers(piece)
+	limit := maxRoutes
+	if prefix == "" {
+		limit = maxFirstRoutes
+	}
+	// The name of a parameter is never a variable.
+	named := piece[0] != '/' && piece[0] != '='
+	if p := f.places[variable]; named || p == nil || len(p.values) <= limit || float64(p.values[value]) > routeShare*float64(p.total) {
+		return prefix + value
+	}
+	return variable
+}
+
+// pieces cuts a URL's path and query before each delimiter.
+func pieces(url string) []string {
+	_, rest := urls.Split(url)
+	var all []string
+	for rest != "" {
+		end := strings.IndexAny(rest[1:], "/?&;=") + 1
+		if end == 0 || len(all) == maxPieces-1 {
+			end = len(rest)
+		}
+		all, rest = append(all, rest[:end]), rest[end:]
+	}
+	return all
+}
+
+// maskNumbers writes 0 for each number.
+func maskNumbers(piece string) string {
+	masked := make([]byte, 0, len(piece))
+	for i := range len(piece) {
+		if !isDigit(piece[i]) {
+			masked = append(masked, piece[i])
+		} else if i == 0 || !isDigit(piece[i-1]) {
+			masked = append(masked, '0')
+		}
+	}
+	return string(masked)
+}
+
+// outline keeps a piece's ids and writes * for each run of words, so that
+// "/red-bikes-t12" and "/oil-t7" are both "/*-t0".
+func outline(piece string) string {
+	out := piece[:1]
+	for word := range strings.FieldsFuncSeq(piece[1:], func(r rune) bool { return strings.ContainsRune("-_.,+", r) }) {
+		word = maskNumbers(word)
+		label, isID := strings.CutSuffix(word, "0")
+		if isID && len(label) <= maxIDLetters && !strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			out += "-" + word
+		} else if !strings.HasSuffix(out, "*") {
+			out += "*"
+		}
+	}
+	return out
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

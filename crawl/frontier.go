@@ -1,0 +1,223 @@
+package crawl
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/urls"
+)
+
+// A rank is the evidence for a link. Links are fetched in order of rank, so
+// that by the time a doubtful one is tried, the page for which it may be a
+// second name has been seen.
+type rank int
+
+const (
+	confirmed rank = iota // the regexes match it, and its page shows it as a board, thread or flip
+	matched               // only the regexes match it
+	listed                // only its page shows it so
+	rumoured              // it is listed on a page that added nothing
+	unknown               // nothing speaks for it
+	closed                // it was fetched, or turned down
+)
+
+// A lead is a link that may be worth fetching.
+type lead struct {
+	url, source string
+	rank        rank
+	flip        bool
+	// doubt counts the pages in a row before it that added nothing, and via is
+	// the last of them if the link is rumoured.
+	doubt int
+	via   *lead
+	// tally is that of its family and rank, once the frontier has given it out.
+	tally *tally
+}
+
+// A tally is how the links of one family and rank have turned out.
+type tally struct {
+	hits, repeats, empties int
+	// held are the links that wait for a hit, because the family has not paid.
+	held []*lead
+}
+
+const (
+	// patienceConfirmed and the next three are how many fetches a family may
+	// waste before it has paid once. Each hit buys patiencePerHit more.
+	patienceConfirmed = 8
+	patienceMatched   = 5
+	patienceListed    = 3
+	patienceUnknown   = 1
+	patiencePerHit    = 2
+	// maxBlindMisses bounds the waste on rumoured and unknown links over all
+	// families. It grows by one with every blindMissShare useful pages.
+	maxBlindMisses = 30
+	blindMissShare = 200
+	// maxUnknown bounds the memory for unknown links, of which a forum has
+	// several for each post, and maxPerShape keeps one kind from filling it.
+	maxUnknown  = 200_000
+	maxPerShape = 10_000
+)
+
+// A frontier decides which link is fetched next.
+type frontier struct {
+	queues [closed][]*lead
+	ranks  map[string]rank // the best so far, by urls.Key
+	shapes map[string]int  // how many unknown links were taken of each shape
+	// families is learned again whenever the number of links has doubled.
+	families    families
+	familiesFor int
+	tallies     map[tallyKey]*tally
+	unsorted    bool // of queues[unknown]
+
+	unknowns, hits, blindMisses int
+}
+
+type tallyKey struct {
+	family string
+	rank   rank
+	first  bool
+}
+
+func newFrontier() *frontier {
+	return &frontier{ranks: map[string]rank{}, shapes: map[string]int{}, tallies: map[tallyKey]*tally{}}
+}
+
+// knows reports whether a link was fetched, or is queued with some evidence.
+func (f *frontier) knows(url string) bool {
+	r, ok := f.ranks[urls.Key(url)]
+	return ok && r != unknown
+}
+
+// isOpen reports whether more evidence for a link could change anything.
+func (f *frontier) isOpen(url string) bool {
+	r, ok := f.ranks[urls.Key(url)]
+	return !ok || r != closed && r != confirmed
+}
+
+func (f *frontier) close(url string) { f.ranks[strings.Clone(urls.Key(url))] = closed }
+
+// add queues a link, unless it is closed or already has as good a rank.
+func (f *frontier) add(l *lead) {
+	key := urls.Key(l.url)
+	if old, ok := f.ranks[key]; ok && (old == closed || old <= l.rank) {
+		return
+	}
+	if l.rank == unknown {
+		shape := urls.Shape(l.url)
+		if f.unknowns == maxUnknown || f.shapes[shape] == maxPerShape {
+			return
+		}
+		f.unknowns++
+		f.shapes[shape]++
+		f.unsorted = true
+	}
+	l.url = strings.Clone(l.url) // it may point into a page's markup
+	f.ranks[key] = l.rank
+	f.queues[l.rank] = append(f.queues[l.rank], l)
+}
+
+// promote ranks the waiting links by a new model.
+func (f *frontier) promote(clean func(string) string, match func(string) bool) {
+	for _, l := range slices.Concat(f.queues[listed:]...) {
+		if url := clean(l.url); match(url) {
+			f.add(&lead{url: url, source: l.source, rank: matched, flip: l.flip})
+		}
+	}
+}
+
+// next returns the best link whose family is still worth a fetch, or nil.
+func (f *frontier) next() *lead {
+	for r := confirmed; r < closed; r++ {
+		if r == unknown && f.unsorted {
+			f.sortUnknown()
+		}
+		for len(f.queues[r]) > 0 {
+			l := f.queues[r][0]
+			f.queues[r] = f.queues[r][1:]
+			if f.ranks[urls.Key(l.url)] != r {
+				continue // it was fetched, or has moved up
+			}
+			if l.tally = f.tallyOf(l); !f.worthTrying(l) {
+				l.tally.held = append(l.tally.held, l)
+				continue
+			}
+			f.close(l.url)
+			return l
+		}
+	}
+	return nil
+}
+
+// sortUnknown puts first the links that begin most like their own page, as a
+// kind of pagination that was not recognised does.
+func (f *frontier) sortUnknown() {
+	kinship := func(l *lead) float64 {
+		n := 0
+		for n < len(l.url) && n < len(l.source) && l.url[n] == l.source[n] {
+			n++
+		}
+		return float64(n) / float64(len(l.source))
+	}
+	slices.SortStableFunc(f.queues[unknown], func(a, b *lead) int { return cmp.Compare(kinship(b), kinship(a)) })
+	f.unsorted = false
+}
+
+func (f *frontier) tallyOf(l *lead) *tally {
+	if len(f.ranks) > 2*f.familiesFor {
+		known := slices.Collect(maps.Keys(f.ranks))
+		for i, key := range known {
+			known[i] = "http://" + key
+		}
+		f.families, f.familiesFor = learnFamilies(known), len(known)
+	}
+	key := tallyKey{f.families.of(l.url), l.rank, mayNameFirstPage(l.url)}
+	if f.tallies[key] == nil {
+		f.tallies[key] = new(tally)
+	}
+	return f.tallies[key]
+}
+
+// mayNameFirstPage reports whether a URL's last number is 0 or 1. Such links
+// are tallied apart: "page=1" is often a second name where "page=2" is new.
+func mayNameFirstPage(url string) bool {
+	_, target := urls.Split(url)
+	numbers := strings.FieldsFunc(target, func(r rune) bool { return r < '0' || r > '9' })
+	return len(numbers) > 0 && (numbers[len(numbers)-1] == "0" || numbers[len(numbers)-1] == "1")
+}
+
+func (f *frontier) worthTrying(l *lead) bool {
+	t := l.tally
+	waste := t.repeats + t.empties - patiencePerHit*t.hits
+	switch l.rank {
+	case confirmed:
+		// A run of refusals is one closed board, and says nothing of the next.
+		return waste-t.empties < patienceConfirmed
+	case matched:
+		return waste < patienceMatched
+	case listed:
+		return waste < patienceListed
+	}
+	return waste < patienceUnknown && (t.hits > 0 || f.blindMisses < maxBlindMisses+f.hits/blindMissShare)
+}
+
+// record notes how a link turned out.
+func (f *frontier) record(l *lead, v verdict) {
+	t := l.tally
+	switch v {
+	case fresh:
+		t.hits++
+		f.hits++
+		f.queues[l.rank], t.held = append(f.queues[l.rank], t.held...), nil
+		return
+	case repeated:
+		t.repeats++
+	case empty:
+		t.empties++
+	}
+	if l.rank >= rumoured {
+		f.blindMisses++
+	}
+}

@@ -1,0 +1,81 @@
+package crawl
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/urls"
+)
+
+// minCover is the share of the examples that a pattern must cover to be kept.
+const minCover = 0.2
+
+// refine learns regexes as FoCUS does. From a pattern that takes anything, it
+// makes one piece after another more specific, as long as the result still
+// covers a fifth of the examples; so stray examples leave no trace.
+func refine(examples []string) []string {
+	examples = slices.Compact(slices.Sorted(slices.Values(examples)))
+	least := minCover * float64(len(examples))
+	var patterns []string
+	for _, group := range groupBy(examples, delimiters) {
+		if float64(len(group)) >= least {
+			origin := `https?://(?:www\.)?` + regexp.QuoteMeta(urls.Site(group[0]))
+			patterns = append(patterns, refineFrom(0, origin, group, least)...)
+		}
+	}
+	return patterns
+}
+
+// refineFrom completes a pattern whose first pieces are settled. The examples
+// all have the same delimiters.
+func refineFrom(depth int, prefix string, examples []string, least float64) (patterns []string) {
+	first := pieces(examples[0])
+	if depth == len(first) {
+		return []string{prefix}
+	}
+	var rest []string
+	for _, group := range groupBy(examples, func(url string) string { return maskNumbers(pieces(url)[depth]) }) {
+		// Among few examples, one thread's slug would cover a fifth.
+		if float64(len(group)) < least || len(group) < len(examples) && !variesBeyond(group, depth) {
+			rest = append(rest, group...)
+			continue
+		}
+		literal := strings.ReplaceAll(regexp.QuoteMeta(maskNumbers(pieces(group[0])[depth])), "0", `\d+`)
+		patterns = append(patterns, refineFrom(depth+1, prefix+literal, group, least)...)
+	}
+	if len(rest) > 0 && float64(len(rest)) >= least {
+		return refineFrom(depth+1, prefix+regexp.QuoteMeta(first[depth][:1])+`[^/?&;=]+`, examples, least)
+	}
+	return patterns
+}
+
+// variesBeyond reports whether a group's URLs are more than the pages of one
+// board or thread: whether they differ in more than their last number.
+func variesBeyond(group []string, depth int) bool {
+	return len(groupBy(group, func(url string) string {
+		return strings.TrimRight(strings.Join(pieces(url)[depth:], ""), "0123456789/")
+	})) > 1 || len(group) > 1 && strings.ContainsAny(pieces(group[0])[depth], "0123456789")
+}
+
+func delimiters(url string) string {
+	var all []byte
+	for _, piece := range pieces(url) {
+		all = append(all, piece[0])
+	}
+	return string(all)
+}
+
+// groupBy returns the groups in the order of their keys.
+func groupBy[T any](items []T, key func(T) string) (groups [][]T) {
+	byKey := map[string][]T{}
+	for _, item := range items {
+		k := key(item)
+		byKey[k] = append(byKey[k], item)
+	}
+	for _, k := range slices.Sorted(maps.Keys(byKey)) {
+		groups = append(groups, byKey[k])
+	}
+	return groups
+}

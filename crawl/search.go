@@ -1,0 +1,59 @@
+package crawl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/sidelinks"
+	"github.com/threadmill/threadmill/internal/urls"
+)
+
+// forumWords are parts of the words by which sites link to their forums.
+const forumWords = "forum foro fórum foorum форум φόρουμ board bbs communit comunid communaut gemeinschaft " +
+	"discus diskus dyskus topic thread сообществ 论坛 論壇 社区 掲示板 フォーラム 게시판 포럼 منتد انجمن פורום เว็บบอร์ด diễn"
+
+// A forumSearch orders the links of pages that are no part of a forum: first
+// those that speak of one, then the nearest, and one of each shape before a
+// second of any.
+type forumSearch struct {
+	hints []hint
+	seen  map[string]bool
+	tried map[string]int // by shape
+}
+
+type hint struct {
+	url, shape string
+	depth      int
+	promising  bool
+}
+
+func (s *forumSearch) add(url, anchor string, depth int) {
+	if s.seen[url] || sidelinks.Utility(url) {
+		return
+	}
+	s.seen[url] = true
+	_, target := urls.Split(url)
+	text := strings.ToLower(target + " " + anchor)
+	promising := slices.ContainsFunc(strings.Fields(forumWords), func(word string) bool { return strings.Contains(text, word) })
+	s.hints = append(s.hints, hint{url, urls.Shape(url), depth, promising})
+}
+
+// next returns the zero hint when there is none left.
+func (s *forumSearch) next() hint {
+	if len(s.hints) == 0 {
+		return hint{}
+	}
+	best := slices.MinFunc(s.hints, func(a, b hint) int { return s.cost(a) - s.cost(b) })
+	s.hints = slices.DeleteFunc(s.hints, func(h hint) bool { return h == best })
+	s.tried[best.shape]++
+	return best
+}
+
+// cost counts in links. A word is worth three, and a shape tried costs two.
+func (s *forumSearch) cost(h hint) int {
+	cost := h.depth + 2*s.tried[h.shape]
+	if h.promising {
+		cost -= 3
+	}
+	return cost
+}

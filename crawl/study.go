@@ -1,0 +1,201 @@
+package crawl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/induce"
+	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/sidelinks"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// maxSearch is how many pages are tried in looking for a forum from a page
+	// that is no part of one. It allows a few wrong turns at each of three links.
+	maxSearch = 40
+	// maxSample bounds the pages that are kept to learn from.
+	maxSample = 150
+	// maxRevisions bounds the learning. After that, a family that has paid is
+	// still followed, only without a regex.
+	maxRevisions = 12
+)
+
+// A study is the Threadmill strategy's sample, and what it has learned from it.
+type study struct {
+	session   *Session
+	pages     []*tree.Page
+	taken     map[string]bool // by urls.Key
+	revisions int
+	// firstFound is the first page that looked like part of a forum.
+	firstFound string
+
+	models []forum.Model
+	reader *extract.Site
+	wanted regexes
+	drop   []string
+}
+
+func newStudy(s *Session) *study { return &study{session: s, taken: map[string]bool{}} }
+
+// begin looks for a forum and learns its first models, unless they are given.
+func (st *study) begin(given []forum.Model) error {
+	if err := st.use(given); err != nil || len(given) > 0 {
+		return err
+	}
+	start := urls.StripSession(st.session.Start())
+	search := forumSearch{seen: map[string]bool{}, tried: map[string]int{}}
+	search.add(home(start), "", 0)
+	hasPosts := false
+	for n, next := 0, (hint{url: start}); n < maxSearch && next.url != ""; n, next = n+1, search.next() {
+		page, err := st.take(next.url)
+		if err != nil {
+			return err
+		} else if page == nil {
+			continue
+		}
+		if kind := glance(page).Type; kind != forum.OtherPage {
+			st.firstFound, hasPosts = cmp.Or(st.firstFound, page.URL), hasPosts || kind == forum.ThreadPage
+			if err := st.learnAround(page); err != nil || len(st.models) > 0 {
+				return err
+			}
+		}
+		for _, link := range page.Links() {
+			if st.session.OnSite(link.URL) {
+				search.add(urls.StripSession(link.URL), link.Anchor, next.depth+1)
+			}
+		}
+	}
+	if !hasPosts && (st.firstFound == "" || st.session.CanSample()) {
+		return fmt.Errorf("%w in %d pages around %s", ErrNoForum, len(st.session.result.Samples), start)
+	}
+	return nil // the crawl can still go by what each page lists
+}
+
+// take samples a page that is not yet in the sample.
+func (st *study) take(url string) (*tree.Page, error) {
+	if st.taken[urls.Key(url)] || len(st.pages) >= maxSample {
+		return nil, nil
+	}
+	page, err := sampleParsed(st.session, url)
+	isNew := page != nil && st.keep(page)
+	st.taken[urls.Key(url)] = true
+	if !isNew {
+		return nil, err
+	}
+	return page, nil
+}
+
+func (st *study) keep(page *tree.Page) bool {
+	key := urls.Key(page.URL)
+	if st.taken[key] {
+		return false
+	}
+	st.taken[key], st.pages = true, append(st.pages, page)
+	return true
+}
+
+// learnAround samples the boards, threads and pagers near some pages, and
+// learns from the whole sample.
+func (st *study) learnAround(round ...*tree.Page) error {
+	var sampler induce.Sampler
+	for len(round) > 0 {
+		wanted := sampler.More(round)
+		round = nil
+		for _, url := range wanted {
+			if url = st.clean(url); sidelinks.Acts(url) {
+				continue
+			}
+			page, err := st.take(url)
+			if err != nil {
+				return err
+			} else if page != nil {
+				round = append(round, page)
+			}
+		}
+	}
+	return st.learn()
+}
+
+// learn keeps the old models if the sample gives none.
+func (st *study) learn() error {
+	if models := induce.Learn(st.pages); len(models) > 0 {
+		return st.use(models)
+	}
+	return nil
+}
+
+// revise learns again with pages that the models did not foresee.
+func (st *study) revise(visits []*visit) error {
+	if st.revisions == maxRevisions || len(st.pages) == 0 {
+		return nil // given models come without their sample, and one page cannot replace them
+	}
+	st.revisions++
+	// The page that holds the link shows what kind of link it is.
+	if _, err := st.take(visits[len(visits)-1].lead.source); err != nil {
+		return err
+	}
+	for _, v := range visits {
+		st.keep(v.parsed)
+	}
+	return st.learn()
+}
+
+func (st *study) use(models []forum.Model) (err error) {
+	if st.reader, err = extract.New(models); err != nil {
+		return err
+	}
+	st.models, st.wanted, st.drop = models, nil, nil
+	for _, model := range models {
+		compiled, err := compile(model.URLs)
+		if err != nil {
+			return err
+		}
+		st.wanted, st.drop = append(st.wanted, compiled...), append(st.drop, model.URLs.DropParams...)
+	}
+	return nil
+}
+
+// clean removes the parameters that change nothing.
+func (st *study) clean(url string) string { return urls.StripSession(urls.Drop(url, st.drop)) }
+
+// entry returns the entry of the forum nearest to the start, or "".
+func (st *study) entry() string {
+	_, start := urls.Split(cmp.Or(st.firstFound, st.session.Start()))
+	best, longest := "", -1
+	for _, model := range st.models {
+		n := 0
+		if strings.HasPrefix(start, model.BasePath) {
+			n = len(model.BasePath)
+		}
+		if n > longest && model.URLs.Entry != "" {
+			best, longest = model.URLs.Entry, n
+		}
+	}
+	return best
+}
+
+// starts returns where the crawl begins: at every entry or, if none is known,
+// at the first forum page.
+func (st *study) starts() (starts []string) {
+	for _, model := range st.models {
+		if model.URLs.Entry != "" {
+			starts = append(starts, st.clean(model.URLs.Entry))
+		}
+	}
+	if len(starts) == 0 {
+		return []string{cmp.Or(st.firstFound, st.session.Start())}
+	}
+	return starts
+}
+
+// recognises reports whether posts are in the forum's own markup, and so are
+// not the comments of a blog or a bug tracker beside it.
+func (st *study) recognises(posts []forum.Post) bool {
+	hasWrappers := slices.ContainsFunc(st.models, func(m forum.Model) bool { return len(m.Templates) > 0 })
+	return !hasWrappers || slices.ContainsFunc(posts, func(p forum.Post) bool { return p.Method == "wrapper" || p.Method == "preset" })
+}

@@ -1,0 +1,271 @@
+package crawl
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/sidelinks"
+	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// Threadmill is this project's strategy. From any page it finds the forum,
+// learns a model from a small sample, and follows the model's regexes from the
+// entry. Then it checks the model: it tries a link or two from each family of
+// URLs that the regexes left out, and if one shows posts or threads that it has
+// not seen, it learns again and follows that family too.
+//
+// Only a page that adds something passes its links on, so calendars and pagers
+// without end run dry.
+type Threadmill struct {
+	// Models, if given, take the place of the first sample.
+	Models []forum.Model
+	// Visit, if given, sees each entry, index and thread page that adds
+	// something, before its links are followed.
+	Visit func(forum.Page)
+	// Skip, if given, names links to leave out. Whatever is skipped would pass
+	// for new behind a second URL, so then only links that the regexes match or
+	// that a page lists are followed.
+	Skip func(url string) bool
+}
+
+// ErrNoForum says that no board or thread was found near the start.
+var ErrNoForum = errors.New("found no forum")
+
+// Crawl implements Strategy.
+func (t Threadmill) Crawl(s *Session) error {
+	c := &crawler{Threadmill: t, session: s, study: newStudy(s), frontier: newFrontier(), seen: newNovelty()}
+	if err := c.study.begin(t.Models); err != nil {
+		return err
+	}
+	for _, url := range c.study.starts() {
+		c.frontier.add(&lead{url: url, rank: confirmed})
+	}
+	for next := c.frontier.next(); next != nil; next = c.frontier.next() {
+		if err := c.follow(next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FindEntry implements EntryFinder.
+func (t Threadmill) FindEntry(s *Session) (string, error) {
+	study := newStudy(s)
+	if err := study.begin(t.Models); err != nil {
+		return "", err
+	}
+	return study.entry(), nil
+}
+
+// A crawler is the state of one Threadmill crawl.
+type crawler struct {
+	Threadmill
+	session  *Session
+	study    *study
+	frontier *frontier
+	seen     *novelty
+}
+
+// A visit is a fetched page, as the model reads it and as it looks by itself.
+type visit struct {
+	lead          *lead
+	parsed        *tree.Page
+	read, glanced forum.Page
+}
+
+func (c *crawler) follow(l *lead) error {
+	if c.skips(l.url) {
+		return nil // it may have been queued before a page showed it unchanged
+	}
+	// Until a family that the model leaves out has paid, fetching it is learning.
+	trial := l.rank > matched && l.tally.hits == 0
+	get := c.session.Fetch
+	if trial && (len(c.study.models) > 0 || c.session.CanSample()) {
+		get = c.session.Sample
+	}
+	v, err := c.open(l, get)
+	if err != nil || v == nil {
+		c.frontier.record(l, empty)
+		return err
+	}
+	verdict := c.judge(v)
+	c.frontier.record(l, verdict)
+	if verdict != fresh {
+		c.offerDoubtfully(v)
+		v.parsed.Release()
+		return nil
+	}
+	if trial {
+		return c.adopt(v)
+	}
+	c.accept(v)
+	v.parsed.Release()
+	return nil
+}
+
+// open returns nil for a page without markup.
+func (c *crawler) open(l *lead, get func(string) (Page, error)) (*visit, error) {
+	page, err := get(l.url)
+	if err != nil || page.Status != http.StatusOK {
+		return nil, err
+	}
+	c.frontier.close(c.study.clean(page.URL)) // where a redirect led
+	parsed, err := parse(page)
+	if parsed == nil {
+		return nil, err
+	}
+	return &visit{l, parsed, read(c.study.reader, parsed), glance(parsed)}, nil
+}
+
+// judge says whether a page adds anything. The less is known of the link that
+// led to it, the more the page must prove.
+func (c *crawler) judge(v *visit) verdict {
+	rank, page := v.lead.rank, v.read
+	if page.Type == forum.OtherPage && rank < rumoured && (rank <= matched || len(c.study.models) == 0) {
+		page = v.glanced
+	}
+	switch {
+	case page.Type == forum.ThreadPage && rank <= matched && len(page.Posts) == 0:
+		return fresh // its posts may need JavaScript, and the page is still wanted
+	case page.Type == forum.ThreadPage && rank < rumoured:
+		return c.seen.posts(page.Posts)
+	case page.Type == forum.ThreadPage && !page.Echo && c.study.recognises(page.Posts):
+		return c.seen.passages(page.Posts)
+	case isListing(page.Type) && rank <= matched:
+		return c.seen.listing(page)
+	case rank == listed && isListing(v.glanced.Type) && c.anyUnknown(listedURLs(v.glanced)):
+		return c.seen.listing(v.glanced)
+	case page.Type != forum.ThreadPage && c.anyUnknown(c.matchingLinks(v)):
+		return fresh
+	}
+	return empty
+}
+
+func (c *crawler) anyUnknown(links []string) bool {
+	return slices.ContainsFunc(links, func(url string) bool {
+		url = c.study.clean(url)
+		return !c.frontier.knows(url) && !c.skips(url)
+	})
+}
+
+func (c *crawler) matchingLinks(v *visit) (links []string) {
+	for _, link := range v.parsed.Links() {
+		if c.study.wanted.match(c.study.clean(link.URL)) {
+			links = append(links, link.URL)
+		}
+	}
+	return links
+}
+
+// adopt takes a trial that paid into the crawl, with the doubtful pages that
+// led to it, and learns from them.
+func (c *crawler) adopt(v *visit) error {
+	visits := []*visit{v}
+	for l := v.lead; l.via != nil; l = l.via {
+		c.frontier.record(l.via, fresh)
+		source, err := c.open(l.via, c.session.Fetch)
+		if err != nil {
+			return err
+		} else if source != nil {
+			visits = append(visits, source)
+		}
+	}
+	if _, err := c.session.Fetch(v.lead.url); err != nil {
+		return err
+	}
+	if err := c.study.revise(visits); err != nil {
+		return err
+	}
+	c.frontier.promote(c.study.clean, c.study.wanted.match)
+	for _, v := range visits {
+		v.read = read(c.study.reader, v.parsed)
+		c.accept(v)
+	}
+	return nil
+}
+
+// accept passes on the links of a page that added something.
+func (c *crawler) accept(v *visit) {
+	page := v.read
+	if page.Type == forum.OtherPage {
+		page = v.glanced
+	}
+	if c.Visit != nil && page.Type != forum.OtherPage {
+		c.Visit(page)
+	}
+	shown := c.shownLinks(v)
+	for _, link := range v.parsed.Links() {
+		l := &lead{url: c.study.clean(link.URL), source: v.lead.url, rank: unknown}
+		if !c.frontier.isOpen(l.url) {
+			continue
+		}
+		kind, isShown := shown[urls.Key(l.url)]
+		l.flip = kind == forum.FlipLink
+		switch isMatched := c.study.wanted.match(l.url); {
+		case isMatched && isShown:
+			l.rank = confirmed
+		case isMatched:
+			l.rank = matched
+		case isShown:
+			l.rank = listed
+		case c.Skip != nil || sidelinks.Utility(l.url):
+			continue
+		}
+		c.offer(l)
+	}
+}
+
+// maxDoubt is how many pages in a row may add nothing on the way to one that
+// does: a category, then a board whose URLs are of a new kind.
+const maxDoubt = 2
+
+// offerDoubtfully passes on a few links of a page that added nothing.
+func (c *crawler) offerDoubtfully(v *visit) {
+	from := v.lead
+	if from.flip || from.doubt == maxDoubt {
+		return
+	}
+	for _, url := range c.matchingLinks(v) {
+		c.offer(&lead{url: c.study.clean(url), source: from.url, rank: matched, doubt: maxDoubt})
+	}
+	if c.Skip == nil && from.rank > matched && isListing(v.glanced.Type) {
+		for _, url := range listedURLs(v.glanced) {
+			if url = c.study.clean(url); !c.frontier.knows(url) && !sidelinks.Utility(url) {
+				c.offer(&lead{url: url, source: from.url, rank: rumoured, doubt: from.doubt + 1, via: from})
+			}
+		}
+	}
+}
+
+func (c *crawler) offer(l *lead) {
+	if c.session.OnSite(l.url) && !sidelinks.Acts(l.url) && !c.skips(l.url) {
+		c.frontier.add(l)
+	}
+}
+
+func (c *crawler) skips(url string) bool { return c.Skip != nil && c.Skip(url) }
+
+// shownLinks returns the links that the page's own structure shows to be
+// boards, threads or its other pages, whatever the regexes say.
+func (c *crawler) shownLinks(v *visit) map[string]forum.LinkKind {
+	shown := map[string]forum.LinkKind{}
+	for _, link := range v.glanced.Links {
+		if link.Kind != forum.OtherLink {
+			shown[urls.Key(c.study.clean(link.URL))] = link.Kind
+		}
+	}
+	return shown
+}
+
+func listedURLs(page forum.Page) (links []string) {
+	for _, board := range page.Boards {
+		links = append(links, board.URL)
+	}
+	for _, thread := range page.Threads {
+		links = append(links, thread.URL)
+	}
+	return slices.DeleteFunc(links, func(url string) bool { return url == "" })
+}

@@ -1,0 +1,225 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/crawl"
+	"github.com/threadmill/threadmill/evaluate"
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/job/merge"
+	"github.com/threadmill/threadmill/internal/score"
+	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/truth"
+	"github.com/threadmill/threadmill/internal/urls"
+)
+
+const (
+	// minReplayedPages is the fewest thread pages that give a crawl figure any
+	// meaning: below it, one page is over 5% of coverage.
+	minReplayedPages = 20
+	// maxReplayedURLs and maxGraphBytes bound the site whose link graph a worker
+	// holds in "run". "evaluate" is asked for the figures, and allows more.
+	maxReplayedURLs = 20_000
+	maxGraphBytes   = 48 << 20
+	evaluateFactor  = 25
+	// entryStarts is how many pages of a forum each entry finder starts from.
+	entryStarts = 20
+)
+
+// A forumGraph is the archive of one forum, as the replay needs it.
+type forumGraph struct {
+	model forum.Model
+	// scope is empty for the only forum of a site, whose crawls may go anywhere
+	// on it. Of several, each keeps to its base path.
+	scope       string
+	pages       crawl.Archive
+	labels      []truth.Label
+	threadPages int
+}
+
+// replay adds the metrics of crawls over each forum's archived links.
+func (s *site) replay(ctx context.Context, l *loader) error {
+	graphs := make([]*forumGraph, len(s.models))
+	for i, model := range s.models {
+		if graphs[i] = (&forumGraph{model: model}); len(s.models) > 1 {
+			graphs[i].scope = model.BasePath
+		}
+	}
+	skip, err := s.fillGraphs(ctx, l, graphs)
+	if err != nil {
+		return err
+	}
+	for _, g := range graphs {
+		if _, err := g.pages.Fetch(ctx, g.model.URLs.Entry); err != nil || g.threadPages < minReplayedPages || skip != "" {
+			s.addMetrics(score.Skipped(s.captures.Name, g.scope, cmp.Or(skip, score.TooFewPages)))
+			continue
+		}
+		replays := score.Replays{Site: s.captures.Name, BasePath: g.scope, Pages: g.labels}
+		if crash := guard(func() { err = s.replayForum(ctx, g, &replays) }); crash != nil {
+			s.extraRows = append(s.extraRows, &table.Error{URL: g.model.URLs.Entry, Stage: "replay", Message: "no crawl could be replayed: " + crash.Error()})
+			continue
+		} else if err != nil {
+			return fmt.Errorf("site %s: replay: %w", s.captures.Name, err)
+		}
+		s.addMetrics(s.Reference.Replays(replays)...)
+	}
+	return nil
+}
+
+func (s *site) isEvaluation() bool { return s.Reference != nil }
+
+// fillGraphs returns the reason, if there is one, to replay none of the forums.
+func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) (score.Skip, error) {
+	factor := 1
+	if s.isEvaluation() {
+		factor = evaluateFactor
+	}
+	if s.captures.URLs < minReplayedPages {
+		return score.TooFewPages, nil
+	} else if s.captures.URLs > factor*maxReplayedURLs {
+		return score.TooManyPages, nil
+	}
+	var links []string
+	lastName, size := "", 0
+	for fact, err := range merge.Pages(s.facts.Sorted()) {
+		if err != nil {
+			return "", err
+		}
+		g := graphOf(graphs, fact.URL)
+		if g == nil || fact.Status != http.StatusOK {
+			continue
+		}
+		links = links[:0]
+		for _, link := range fact.Links {
+			if link.Internal {
+				links = append(links, link.URL)
+			}
+		}
+		url, name := strings.Clone(fact.URL), cmp.Or(fact.CanonicalURL, fact.URL) // a fact's strings share one buffer
+		size -= g.pages.Size()
+		g.pages.Add(crawl.Page{URL: url, Status: fact.Status, Links: links, CapturedAt: fact.CapturedAt,
+			HTML: func() (string, error) { return s.html(ctx, l, url) }})
+		if size += g.pages.Size(); size > factor*maxGraphBytes {
+			return score.TooManyPages, nil
+		}
+		g.label(url, fact, name == lastName)
+		lastName = name
+	}
+	return "", s.addOtherResponses(graphs)
+}
+
+// addOtherResponses adds redirects, errors and files, which cost a fetch too.
+func (s *site) addOtherResponses(graphs []*forumGraph) error {
+	for entry, err := range s.captures.All() {
+		if err != nil {
+			return err
+		}
+		if g := graphOf(graphs, entry.URL); g != nil && entry.Best && !entry.IsPage() {
+			g.pages.Add(crawl.PageOf(&archive.Response{URL: entry.URL, Status: entry.Status, Location: entry.Location}))
+		}
+	}
+	return nil
+}
+
+// graphOf returns the forum with the longest scope that holds a URL, or nil.
+func graphOf(graphs []*forumGraph, url string) (best *forumGraph) {
+	for _, g := range graphs {
+		if g.holds(url) && (best == nil || len(g.scope) > len(best.scope)) {
+			best = g
+		}
+	}
+	return best
+}
+
+func (g *forumGraph) holds(url string) bool {
+	_, target := urls.Split(url)
+	rest, ok := strings.CutPrefix(target, strings.TrimSuffix(g.scope, "/"))
+	return ok && (rest == "" || rest[0] == '/' || rest[0] == '?')
+}
+
+// label notes the run's own view of a page, which serves where there is no truth.
+func (g *forumGraph) label(url string, fact *merge.Fact, isVariant bool) {
+	label := truth.Label{URL: url, Type: forum.PageType(strings.Clone(string(fact.Type))), Page: fact.Number, Variant: isVariant, Echo: fact.Echo}
+	if fact.Board != nil {
+		label.Board = truth.ID(strings.Clone(fact.Board.ID))
+	}
+	if fact.Thread != nil {
+		label.Thread = truth.ID(strings.Clone(fact.Thread.ID))
+	}
+	if g.labels = append(g.labels, label); isCrawlTarget(label) {
+		g.threadPages++
+	}
+}
+
+func isCrawlTarget(l truth.Label) bool { return l.Type == forum.ThreadPage && !l.Variant && !l.Echo }
+
+// replayForum runs every method in an evaluation, each learning for itself. In
+// a plain run, which must be quick, Threadmill follows the job's own model and
+// is charged with the job's sample.
+func (s *site) replayForum(ctx context.Context, g *forumGraph, replays *score.Replays) error {
+	options := crawl.Options{Start: g.model.URLs.Entry, LearnPages: s.LearnPages}
+	for _, method := range evaluate.Methods() {
+		given := 0
+		switch {
+		case s.isEvaluation() || method.Name == "bfs" || method.Name == "focus":
+		case method.Name == score.Own:
+			method.Strategy, given = crawl.ITF{URLs: g.model.URLs}, g.model.SampledPages
+		default:
+			continue
+		}
+		result, err := crawl.Run(ctx, method.Strategy, &g.pages, options)
+		if err != nil && !errors.Is(err, crawl.ErrNoForum) {
+			return err
+		}
+		missing := slices.DeleteFunc(result.Missing, func(url string) bool { return !g.holds(url) })
+		replays.Crawls = append(replays.Crawls, score.Crawl{
+			Method: method.Name, Fetches: result.Fetches, LearnPages: given + len(result.Samples), Missing: len(missing),
+		})
+	}
+	if !s.isEvaluation() {
+		return nil
+	}
+	return g.findEntries(ctx, options, replays)
+}
+
+// findEntries starts each finder from the same index and thread pages.
+func (g *forumGraph) findEntries(ctx context.Context, options crawl.Options, replays *score.Replays) error {
+	var starts []string
+	for _, label := range g.labels {
+		if isCrawlTarget(label) || label.Type == forum.IndexPage && !label.Variant && !label.Echo {
+			starts = append(starts, label.URL)
+		}
+	}
+	slices.SortFunc(starts, func(a, b string) int { return cmp.Compare(probeRank(a), probeRank(b)) })
+	for _, method := range []struct {
+		name   string
+		finder crawl.EntryFinder
+	}{{score.Own, crawl.Threadmill{}}, {"focus", crawl.FoCUS{}}, {"baseline", crawl.EntryBaseline{}}} {
+		for _, options.Start = range starts[:min(len(starts), entryStarts)] {
+			found, result, err := crawl.FindEntry(ctx, method.finder, &g.pages, options)
+			if err != nil && !errors.Is(err, crawl.ErrNoForum) {
+				return err
+			}
+			replays.Entries = append(replays.Entries, score.EntryTrial{
+				Method: method.name, Start: options.Start, Found: g.destination(ctx, found), Fetches: len(result.Samples),
+			})
+		}
+	}
+	return nil
+}
+
+// destination follows a redirect, since an answer that leads to the entry is right.
+func (g *forumGraph) destination(ctx context.Context, url string) string {
+	page, err := g.pages.Fetch(ctx, url)
+	if err != nil {
+		return url
+	}
+	return cmp.Or(page.Redirect, page.URL)
+}
