@@ -1,6 +1,9 @@
 package crawl
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -22,70 +25,69 @@ const (
 )
 
 type boardCrawl struct {
-	session  *Session
-	families families
-	types    map[string]forum.PageType // by family
-	known    []string                  // the links that families was learned from
+	session    *Session
+	families   families
+	types      map[string]forum.PageType // by family
+	boardPages map[string]bool
+	known      map[string]bool // the links that families was learned from
 }
 
 // Crawl implements Strategy.
 func (BFC) Crawl(s *Session) error {
-	b := boardCrawl{session: s, types: map[string]forum.PageType{}}
+	b := boardCrawl{session: s, types: map[string]forum.PageType{}, boardPages: map[string]bool{}, known: map[string]bool{}}
 	return walk(s, s.Start(), func(url string, page Page) ([]string, error) {
 		parsed, err := parse(page)
 		if parsed == nil {
 			return nil, err
 		}
 		defer parsed.Release()
-		seen := glance(parsed)
 		isHome := url == s.Start()
-		if !isHome && !isListing(seen.Type) {
-			return flipLinks(seen), nil
+		if !isHome && !b.boardPages[url] {
+			return flipLinks(parsed, forum.ThreadPage), nil
 		}
-		links, err := b.chosenLinks(parsed, isHome)
-		return append(links, flipLinks(seen)...), err
+		boards, threads, err := b.chosenLinks(parsed, isHome)
+		boards = append(boards, flipLinks(parsed, forum.IndexPage)...)
+		for _, board := range boards {
+			b.boardPages[board] = b.types[b.families.of(board)] != forum.ThreadPage
+		}
+		return append(threads, boards...), err
 	})
 }
 
-// chosenLinks returns the longest cluster of boards and, below the home page,
-// the longest cluster of threads.
-func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) ([]string, error) {
-	var links []string
-	wanted := map[forum.PageType]bool{forum.IndexPage: true, forum.ThreadPage: !isHome}
+// chosenLinks returns the clusters of boards and, below the home page, the
+// longest cluster of threads: the others are second names, such as last posts.
+func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads []string, err error) {
 	for i, cluster := range longestFirst(b.session, b.clusters(page)) {
 		family := b.families.of(cluster.urls[0])
-		if _, voted := b.types[family]; !voted && i < bfcClusters {
-			kind, err := vote(b.session, cluster.urls, bfcVoters)
-			if err != nil {
-				return nil, err
+		// Below the home page, a new shape of index URL is a sort order.
+		if _, voted := b.types[family]; !voted && i < bfcClusters && (isHome || threads == nil) {
+			if b.types[family], err = vote(b.session, cluster.urls, bfcVoters); err != nil {
+				return nil, nil, err
 			}
-			b.types[family] = kind
 		}
-		// Boards and their sub-boards may have two shapes, each of several links.
-		if kind := b.types[family]; wanted[kind] || isHome && kind == forum.IndexPage && len(cluster.urls) > 1 {
-			links, wanted[kind] = append(links, cluster.urls...), false
+		switch kind := b.types[family]; {
+		case kind == forum.IndexPage:
+			boards = append(boards, cluster.urls...)
+		case kind == forum.ThreadPage && !isHome && threads == nil:
+			threads = cluster.urls
 		}
 	}
-	return links, nil
+	return boards, threads, nil
 }
 
 // familyEvidence is how many links settle a site's URL families.
 const familyEvidence = 2000
 
-func (b *boardCrawl) clusters(page *tree.Page) (clusters [][]tree.Link) {
+func (b *boardCrawl) clusters(page *tree.Page) [][]tree.Link {
+	links := slices.Clone(page.Links())
+	for i := range links {
+		links[i].URL = urls.StripSession(links[i].URL)
+	}
 	if len(b.known) < familyEvidence {
-		for _, link := range page.Links() {
-			b.known = append(b.known, urls.StripSession(link.URL))
+		for _, link := range links {
+			b.known[link.URL] = true
 		}
-		b.families = learnFamilies(b.known)
+		b.families = learnFamilies(slices.Collect(maps.Keys(b.known)))
 	}
-	places := map[string]int{}
-	for _, link := range page.Links() {
-		family := b.families.of(urls.StripSession(link.URL))
-		if _, ok := places[family]; !ok {
-			places[family], clusters = len(clusters), append(clusters, nil)
-		}
-		clusters[places[family]] = append(clusters[places[family]], link)
-	}
-	return clusters
+	return groupBy(links, func(link tree.Link) string { return b.families.of(link.URL) })
 }

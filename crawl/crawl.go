@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/threadmill/threadmill/forum"
 )
 
 // A Strategy decides which pages of a site to fetch, and in what order.
@@ -42,6 +44,9 @@ type Page struct {
 	// Links are absolute URLs without fragments, in page order.
 	Links      []string
 	CapturedAt time.Time
+	// Type, where a Fetcher knows it, spares the baselines their own look at
+	// the markup when they vote on the type of a page.
+	Type forum.PageType
 	// HTML loads the page's markup, in UTF-8. It is nil if the page has none.
 	// Strategies that need only Links never pay for it.
 	HTML func() (string, error)

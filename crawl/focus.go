@@ -116,13 +116,13 @@ func mainGroup(s *Session, page *tree.Page, onlyIndexes bool) (forum.PageType, [
 // addFlips takes a pager's links as examples if one of them leads to a page of
 // the same layout, which has a pager too.
 func (e *focusExamples) addFlips(kind forum.PageType, page *tree.Page) error {
-	links := flipLinks(glance(page))
+	links := flipLinks(page, kind)
 	if len(links) == 0 || e.pagers[kind] >= focusFlips {
 		e.flips[kind] = append(e.flips[kind], links...)
 		return nil
 	}
 	target, err := sampleParsed(e.session, links[len(links)-1])
-	if target != nil && layoutOf(page).resembles(layoutOf(target)) && glance(target).Flip != nil {
+	if target != nil && layoutOf(page).resembles(layoutOf(target)) && len(flipLinks(target, kind)) > 0 {
 		e.flips[kind] = append(e.flips[kind], links...)
 		e.pagers[kind]++
 	}
@@ -148,7 +148,7 @@ func (FoCUS) FindEntry(s *Session) (string, error) {
 		page, err := sampleParsed(s, url)
 		if err != nil {
 			return "", err
-		} else if page == nil || !isListing(glance(page).Type) {
+		} else if page == nil {
 			continue
 		}
 		_, indexes, err := mainGroup(s, page, true)

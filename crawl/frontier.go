@@ -36,6 +36,10 @@ type lead struct {
 	tally *tally
 }
 
+// isTrial reports whether the link is outside the model and its family has yet
+// to pay. Fetching it counts as learning.
+func (l *lead) isTrial() bool { return l.rank > matched && l.tally.hits == 0 }
+
 // A tally is how the links of one family and rank have turned out.
 type tally struct {
 	hits, repeats, empties int

@@ -3,6 +3,7 @@ package crawl
 import (
 	"strings"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/nav"
 	"github.com/threadmill/threadmill/internal/urls"
 )
@@ -24,10 +25,10 @@ func (Keyword) Crawl(s *Session) error {
 			return nil, err
 		}
 		defer parsed.Release()
-		links := flipLinks(glance(parsed))
 		if url != s.Start() && !isIndex(url) {
-			return links, nil
+			return flipLinks(parsed, forum.ThreadPage), nil
 		}
+		links := flipLinks(parsed, forum.IndexPage)
 		if groups := longestFirst(s, nav.Groups(parsed)); len(groups) > 0 {
 			links = append(links, groups[0].urls...)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/nav"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -75,31 +76,46 @@ func longestFirst(s *Session, groups [][]tree.Link) []linkGroup {
 	return all
 }
 
-// flipLinks returns the links in a page's pagers.
-func flipLinks(page forum.Page) (links []string) {
-	for _, link := range page.Links {
-		if url := urls.StripSession(link.URL); link.Kind == forum.FlipLink && !slices.Contains(links, url) {
-			links = append(links, url)
+// flipLinks returns the links in the pager of an index or a thread page.
+func flipLinks(page *tree.Page, of forum.PageType) (links []string) {
+	for _, link := range nav.Open(page, nil).Locate(of).Pages {
+		if !slices.Contains(links, link.URL) {
+			links = append(links, link.URL)
 		}
 	}
 	return links
 }
 
+// typeOf is the baselines' page classifier. The entry counts as an index.
+func typeOf(page Page) (forum.PageType, error) {
+	kind := page.Type
+	if kind == "" {
+		parsed, err := parse(page)
+		if parsed == nil {
+			return forum.OtherPage, err
+		}
+		defer parsed.Release()
+		kind = glance(parsed).Type
+	}
+	if isListing(kind) {
+		return forum.IndexPage, nil
+	}
+	return kind, nil
+}
+
 // vote samples some targets of a group, and returns the type of most of them.
-// The entry counts as an index.
 func vote(s *Session, group []string, voters int) (forum.PageType, error) {
 	votes, winner := map[forum.PageType]int{}, forum.OtherPage
 	for _, url := range spread(group, voters) {
-		page, err := sampleParsed(s, url)
+		page, err := s.Sample(url)
 		if err != nil {
 			return winner, err
-		} else if page == nil {
+		} else if page.Status == 0 {
 			continue
 		}
-		kind := glance(page).Type
-		page.Release()
-		if isListing(kind) {
-			kind = forum.IndexPage
+		kind, err := typeOf(page)
+		if err != nil {
+			return winner, err
 		}
 		if votes[kind]++; votes[kind] > votes[winner] {
 			winner = kind

@@ -3,12 +3,12 @@ package crawl
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/induce"
 	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/posts"
 	"github.com/threadmill/threadmill/internal/sidelinks"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -193,9 +193,12 @@ func (st *study) starts() (starts []string) {
 	return starts
 }
 
-// recognises reports whether posts are in the forum's own markup, and so are
-// not the comments of a blog or a bug tracker beside it.
-func (st *study) recognises(posts []forum.Post) bool {
-	hasWrappers := slices.ContainsFunc(st.models, func(m forum.Model) bool { return len(m.Templates) > 0 })
-	return !hasWrappers || slices.ContainsFunc(posts, func(p forum.Post) bool { return p.Method == "wrapper" || p.Method == "preset" })
+// recognises reports whether a page has posts in the forum's own markup, which
+// the comments of a blog or a bug tracker beside it have not.
+func (st *study) recognises(page *tree.Page) bool {
+	var templates []forum.Template
+	for _, model := range st.models {
+		templates = append(templates, model.Templates...)
+	}
+	return len(templates) == 0 || len(posts.Read(templates, page).Posts) > 0
 }

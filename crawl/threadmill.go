@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/nav"
 	"github.com/threadmill/threadmill/internal/sidelinks"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -76,13 +77,19 @@ type visit struct {
 	read, glanced forum.Page
 }
 
+// page prefers the model's reading, unless the model does not know the page.
+func (v *visit) page() forum.Page {
+	if v.read.Type == forum.OtherPage {
+		return v.glanced
+	}
+	return v.read
+}
+
 func (c *crawler) follow(l *lead) error {
 	if c.skips(l.url) {
 		return nil // it may have been queued before a page showed it unchanged
 	}
-	// Until a family that the model leaves out has paid, fetching it is learning.
-	trial := l.rank > matched && l.tally.hits == 0
-	get := c.session.Fetch
+	trial, get := l.isTrial(), c.session.Fetch
 	if trial && (len(c.study.models) > 0 || c.session.CanSample()) {
 		get = c.session.Sample
 	}
@@ -123,22 +130,20 @@ func (c *crawler) open(l *lead, get func(string) (Page, error)) (*visit, error) 
 // judge says whether a page adds anything. The less is known of the link that
 // led to it, the more the page must prove.
 func (c *crawler) judge(v *visit) verdict {
-	rank, page := v.lead.rank, v.read
-	if page.Type == forum.OtherPage && rank < rumoured && (rank <= matched || len(c.study.models) == 0) {
-		page = v.glanced
-	}
+	rank, page := v.lead.rank, v.page()
+	isThread := page.Type == forum.ThreadPage
 	switch {
-	case page.Type == forum.ThreadPage && rank <= matched && len(page.Posts) == 0:
-		return fresh // its posts may need JavaScript, and the page is still wanted
-	case page.Type == forum.ThreadPage && rank < rumoured:
+	case isThread && rank <= matched && len(page.Posts) == 0:
+		return fresh // its posts need JavaScript, and the page is still wanted
+	case isThread && (rank <= matched || rank == listed && !v.lead.isTrial()):
 		return c.seen.posts(page.Posts)
-	case page.Type == forum.ThreadPage && !page.Echo && c.study.recognises(page.Posts):
+	case isThread && !page.Echo && (rank == listed || c.study.recognises(v.parsed)):
 		return c.seen.passages(page.Posts)
-	case isListing(page.Type) && rank <= matched:
+	case isThread:
+		return empty
+	case isListing(page.Type) && (rank <= matched || rank == listed && c.anyUnknown(listedURLs(page))):
 		return c.seen.listing(page)
-	case rank == listed && isListing(v.glanced.Type) && c.anyUnknown(listedURLs(v.glanced)):
-		return c.seen.listing(v.glanced)
-	case page.Type != forum.ThreadPage && c.anyUnknown(c.matchingLinks(v)):
+	case c.anyUnknown(c.matchingLinks(v)):
 		return fresh
 	}
 	return empty
@@ -189,11 +194,7 @@ func (c *crawler) adopt(v *visit) error {
 
 // accept passes on the links of a page that added something.
 func (c *crawler) accept(v *visit) {
-	page := v.read
-	if page.Type == forum.OtherPage {
-		page = v.glanced
-	}
-	if c.Visit != nil && page.Type != forum.OtherPage {
+	if page := v.page(); c.Visit != nil && page.Type != forum.OtherPage {
 		c.Visit(page)
 	}
 	shown := c.shownLinks(v)
@@ -211,7 +212,7 @@ func (c *crawler) accept(v *visit) {
 			l.rank = matched
 		case isShown:
 			l.rank = listed
-		case c.Skip != nil || sidelinks.Utility(l.url):
+		case c.Skip != nil || sidelinks.Utility(l.url) || nav.HasView(l.url):
 			continue
 		}
 		c.offer(l)

@@ -27,7 +27,7 @@ Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some pages failed or
 were cut; 130 interrupted.`
 
 func newCrawlCommand() *cobra.Command {
-	var options live.Options
+	options := live.Options{MaxBytes: live.DefaultMaxBytes}
 	cmd := &cobra.Command{
 		Use:   "crawl URL --warc FILE",
 		Short: "Crawl a live forum into a WARC file",
@@ -51,7 +51,7 @@ func newCrawlCommand() *cobra.Command {
 	flags.DurationVar(&options.Delay, "delay", live.DefaultDelay, "least time between requests; a longer Crawl-delay wins")
 	flags.IntVar(&options.MaxPages, "max-pages", 0, "stop at `N` fetches, counting those already in the file (default no limit)")
 	flags.DurationVar(&options.Timeout, "timeout", live.DefaultTimeout, "time limit for each response")
-	flags.Int64Var(&options.MaxBytes, "max-bytes", live.DefaultMaxBytes, "cut each response at `N` bytes")
+	flags.Var((*sizeFlag)(&options.MaxBytes), "max-size", "cut each response at this `SIZE`")
 	flags.StringVar(&options.UserAgent, "user-agent", live.DefaultUserAgent(), "the User-Agent header; add a way to reach you")
 	return cmd
 }
@@ -68,7 +68,7 @@ func checkCrawlOptions(o live.Options) error {
 	case o.Delay < 0 || o.MaxPages < 0:
 		return usageErrorf("--delay and --max-pages may not be negative")
 	case o.Timeout <= 0 || o.MaxBytes <= 0:
-		return usageErrorf("--timeout and --max-bytes must be positive")
+		return usageErrorf("--timeout and --max-size must be positive")
 	case strings.TrimSpace(o.UserAgent) == "" || !httpguts.ValidHeaderFieldValue(o.UserAgent):
 		return usageErrorf("--user-agent must be one line of text")
 	}
@@ -108,7 +108,7 @@ func printCrawlSummary(w io.Writer, options live.Options, c live.Counts) {
 	line(options.Since != "", "unchanged", "%d threads on the boards that were fetched", c.Unchanged)
 	line(c.Forbidden > 0, "forbidden", "%d links, by robots.txt", c.Forbidden)
 	line(c.Failed > 0, "failed", "%d pages; repeat the command to try them again", c.Failed)
-	line(c.Cut > 0, "cut", "%d pages, at --max-bytes", c.Cut)
+	line(c.Cut > 0, "cut", "%d pages, at --max-size", c.Cut)
 	switch {
 	case c.Limited:
 		fmt.Fprintln(w, "Stopped at --max-pages. Repeat the command with a higher limit to go on.")

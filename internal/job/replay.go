@@ -103,13 +103,17 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 			}
 		}
 		url, name := strings.Clone(fact.URL), cmp.Or(fact.CanonicalURL, fact.URL) // a fact's strings share one buffer
+		label := g.label(url, fact, name == lastName)
+		page := crawl.Page{URL: url, Status: fact.Status, Links: links, CapturedAt: fact.CapturedAt}
+		page.HTML = func() (string, error) { return s.html(ctx, l, url) }
+		if !s.isEvaluation() {
+			page.Type = label.Type // quick, though it lends a baseline what the whole site taught
+		}
 		size -= g.pages.Size()
-		g.pages.Add(crawl.Page{URL: url, Status: fact.Status, Links: links, CapturedAt: fact.CapturedAt,
-			HTML: func() (string, error) { return s.html(ctx, l, url) }})
+		g.pages.Add(page)
 		if size += g.pages.Size(); size > factor*maxGraphBytes {
 			return score.TooManyPages, nil
 		}
-		g.label(url, fact, name == lastName)
 		lastName = name
 	}
 	return "", s.addOtherResponses(graphs)
@@ -145,7 +149,7 @@ func (g *forumGraph) holds(url string) bool {
 }
 
 // label notes the run's own view of a page, which serves where there is no truth.
-func (g *forumGraph) label(url string, fact *merge.Fact, isVariant bool) {
+func (g *forumGraph) label(url string, fact *merge.Fact, isVariant bool) truth.Label {
 	label := truth.Label{URL: url, Type: forum.PageType(strings.Clone(string(fact.Type))), Page: fact.Number, Variant: isVariant, Echo: fact.Echo}
 	if fact.Board != nil {
 		label.Board = truth.ID(strings.Clone(fact.Board.ID))
@@ -156,6 +160,7 @@ func (g *forumGraph) label(url string, fact *merge.Fact, isVariant bool) {
 	if g.labels = append(g.labels, label); isCrawlTarget(label) {
 		g.threadPages++
 	}
+	return label
 }
 
 func isCrawlTarget(l truth.Label) bool { return l.Type == forum.ThreadPage && !l.Variant && !l.Echo }

@@ -168,4 +168,3 @@ func resolve(base, reference string) string {
 	}
 	return to.String()
 }
-
