@@ -25,7 +25,7 @@ const maxWrapperPages = 24
 func findThreads(samples []*sample) map[string]*draft {
 	drafts := map[string]*draft{}
 	if len(samples) < pagetype.FewPages {
-		addThreads(drafts, samples)
+		addThreads(drafts, slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return s.own.Kind == urls.Aside }))
 		for _, s := range samples {
 			if !s.isThread {
 				s.readLists()
@@ -40,16 +40,16 @@ func findThreads(samples []*sample) map[string]*draft {
 	}
 	// Each tier is tried only if the one before it, which has better evidence, has no posts.
 	marked := func(s *sample) bool { return s.own.Kind == urls.Thread }
-	certain, listed := listedIn(samples, true), listedIn(samples, false)
+	evident, listed := listedIn(samples, true), listedIn(samples, false)
 	for _, likely := range []func(*sample) bool{
-		func(s *sample) bool { return !s.own.Echo && (marked(s) || certain(s)) },
-		func(s *sample) bool { return !s.own.Echo && !marked(s) && !certain(s) && listed(s) },
+		func(s *sample) bool { return !s.own.Echo && (marked(s) || evident(s)) },
+		func(s *sample) bool { return !s.own.Echo && !marked(s) && !evident(s) && listed(s) },
 		func(s *sample) bool { return s.own.Echo || !marked(s) && !listed(s) && s.own.Kind != urls.Aside },
 	} {
 		byBase := map[string][]*sample{}
 		var bases []string
 		for _, s := range samples {
-			if !likely(s) || slices.ContainsFunc(s.lists, func(l nav.List) bool { return l.Evident && !marked(s) && !certain(s) }) {
+			if !likely(s) || slices.ContainsFunc(s.lists, func(l nav.List) bool { return l.Evident && !marked(s) && !evident(s) }) {
 				continue
 			}
 			if byBase[s.own.Base] == nil {
@@ -68,13 +68,13 @@ func findThreads(samples []*sample) map[string]*draft {
 }
 
 // listedIn returns a test for pages whose URLs are like those in the rows of
-// thread lists: all of them, or only those that are certain.
-func listedIn(samples []*sample, onlyCertain bool) func(*sample) bool {
+// thread lists: all of them, or only those that are evidently a forum's.
+func listedIn(samples []*sample, onlyEvident bool) func(*sample) bool {
 	var examples []urls.Example
 	for _, s := range samples {
 		for _, list := range s.lists {
 			for _, row := range list.Rows {
-				if list.Kind == urls.Thread && (list.Certain || !onlyCertain) {
+				if list.Kind == urls.Thread && (list.Evident || !onlyEvident) {
 					examples = append(examples, urls.Example{URL: urls.Parse(row.Link.URL, row.Link.Anchor).First, Name: row.Link.Anchor})
 				}
 			}

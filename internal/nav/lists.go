@@ -92,6 +92,9 @@ func precedes(list, rival List) bool {
 	const closeScore = 0.6
 	for _, row := range list.Rows {
 		if other, ok := rowAt(rival.Rows, row.Link.Node); ok {
+			if len(rival.Rows) == 1 && other.Start < row.Start {
+				return list.Counted // the rival is a heading above the list
+			}
 			return other.Start == row.Start && row.Link.Node < other.Link.Node && list.score >= closeScore*rival.score
 		}
 	}
@@ -107,7 +110,7 @@ func (p *Page) tryList(g *group) (List, bool) {
 		letters += min(utf8.RuneCountInString(link.Anchor), len(link.Anchor)/2+8, 16)
 	}
 	n := len(g.links)
-	if g.kind == urls.Unknown && n < minUnknownRows || 10*len(distinct) < 8*n || 2*len(anchors) < n+1 {
+	if g.kind == urls.Unknown && n < minUnknownRows || n == 1 && (g.links[0].URL == p.self || g.jumps > 0 || HasView(g.links[0].URL)) || 10*len(distinct) < 8*n || 2*len(anchors) < n+1 {
 		return List{}, false
 	}
 	// The date of a last post may link to its thread, in just the place of a title.
@@ -164,7 +167,7 @@ func (list *List) judge(labels meaning, dated bool) {
 	case labels.is(repliesWord) && labels.is(viewsWord):
 		list.Kind, list.Certain = urls.Thread, true
 	case byURL == urls.Unknown || labels.is(repliesWord|viewsWord):
-		list.Kind = urls.Thread
+		list.Kind, list.Certain = urls.Thread, false
 	}
 	const minEvidentRows = 3
 	twoCounts := dated && len(list.Rows) >= minEvidentRows && len(list.Rows[0].counts) >= 2
@@ -239,24 +242,29 @@ func (p *Page) rowsOf(links []tree.Link) []Row {
 }
 
 // rowAround climbs the given number of blocks. For a lone link, with levels
-// below 0, it climbs to what looks like a row.
+// below 0, it climbs to the first that has what a row shows, and little more.
 func (p *Page) rowAround(link tree.Link, levels int) tree.Node {
-	const maxLevels = 6
+	const maxLevels, maxDates, maxCounts = 6, 3, 5
 	up := 0
-	for n := p.Parent(link.Node); n > tree.Root && p.End(n)-n <= maxRowNodes && (levels >= 0 || up < maxLevels); n = p.Parent(n) {
+	for n := p.Parent(link.Node); n > tree.Root && p.End(n)-n <= maxRowNodes; n = p.Parent(n) {
 		if !p.IsBlock(n) {
 			continue
 		}
-		up++
-		if up == levels {
+		if up++; up == levels {
 			return n
 		}
-		if levels < 0 || p.Tag(n) == atom.Tr {
-			if c := p.readCells(p.subtree(n), link); len(c.counts) > 0 && (len(c.dates) > 0 || len(c.counts) > 1) {
-				return n
-			} else if levels < 0 && p.Tag(n) == atom.Tr {
-				break
-			}
+		if levels >= 0 && p.Tag(n) != atom.Tr {
+			continue
+		}
+		if levels < 0 && (up > maxLevels || p.End(n)-n > maxRowNodes/3) {
+			break
+		}
+		c := p.readCells(p.subtree(n), link)
+		switch {
+		case len(c.counts) > 0 && len(c.counts)+len(c.dates) > 1 && len(c.dates) <= maxDates && len(c.counts) <= maxCounts:
+			return n
+		case levels < 0 && (p.Tag(n) == atom.Tr || len(c.labels) > len(c.counts)):
+			return tree.None // the end of a table's row, or the headings of a list
 		}
 	}
 	return tree.None

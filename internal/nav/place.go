@@ -124,7 +124,7 @@ func (l *locator) isCredible(canonical urls.Address) bool {
 			return link.Anchor == l.title
 		}
 	}
-	return canonical.Kind != urls.Board && sharesNumber(l.self, canonical.First) || sharesWords(canonical.First, l.title)
+	return canonical.Kind != urls.Board && sharesNumber(l.self, canonical.First) || sharesWords(canonical.ID, l.title)
 }
 
 // sharesNumber reports whether b has the longest number in a's path and query.
@@ -137,9 +137,9 @@ func sharesNumber(a, b string) bool {
 	return len(own) > 0 && slices.Contains(numbers(b), slices.MaxFunc(own, func(x, y string) int { return len(x) - len(y) }))
 }
 
-// sharesWords reports whether a URL has most of a title's words.
-func sharesWords(url, title string) bool {
-	_, target := urls.Split(strings.ToLower(url))
+// sharesWords reports whether a part of a URL has most of a title's words.
+func sharesWords(target, title string) bool {
+	target = strings.ToLower(target)
 	found, all := 0, 0
 	for word := range strings.FieldsFuncSeq(strings.ToLower(title), notLetter) {
 		if all++; strings.Contains(target, strings.ToLower(urls.Escape(word))) {

@@ -106,7 +106,7 @@ func (p *Page) titleBonus(text string) float64 {
 	if strings.HasPrefix(p.head.title, text) {
 		bonus += 0.7
 	}
-	if !strings.Contains(p.self, "?") && sharesWords(p.self, text) {
+	if slug := strings.TrimRight(p.self, "/0123456789"); !strings.Contains(slug, "?") && sharesWords(slug[strings.LastIndexByte(slug, '/')+1:], text) {
 		bonus++
 	}
 	if text == p.head.openGraphTitle && text != p.head.title {

@@ -34,7 +34,7 @@ func (p *Page) Trail() []tree.Link {
 func (p *Page) findTrail() []tree.Link {
 	var best []tree.Link
 	bestScore, tried := 0.0, tree.None
-	end := min(p.contentStart()+titleReach, tree.Node(p.Len()))
+	end := min(p.contentStart()+2*titleReach, tree.Node(p.Len()))
 	for n := p.body(); n < end; n++ {
 		box, score := tree.None, 0.0
 		if p.IsText(n) {
@@ -80,6 +80,12 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 	return ancestors
 }
 
+// inLaterRecord is InContent but for the first post, which some layouts wrap
+// in one box with the title and the breadcrumb.
+func (p *Page) inLaterRecord(n tree.Node) bool {
+	return p.InContent(n) && n >= p.content[0].End
+}
+
 func (p *Page) isCalledTrail(n tree.Node) bool {
 	switch p.Tag(n) {
 	case atom.Div, atom.Ul, atom.Ol, atom.Nav, atom.P, atom.Span, atom.Li, atom.Td, atom.Table:
@@ -116,7 +122,7 @@ func (p *Page) boxAroundArrow(n tree.Node) (tree.Node, float64) {
 	separator := text[:len(text)-len(rest)]
 	i := p.linksBefore(n) - 1
 	const maxGap = 4 // nodes between a crumb and its separator
-	if separator == "" || i < 0 || n < p.End(p.links[i].Node) || n-p.End(p.links[i].Node) > maxGap || p.InContent(n) {
+	if separator == "" || i < 0 || n < p.End(p.links[i].Node) || n-p.End(p.links[i].Node) > maxGap || p.inLaterRecord(n) {
 		return tree.None, 0
 	}
 	box := p.commonAncestor(p.links[i].Node, n)
@@ -137,7 +143,7 @@ func (p *Page) crumbsIn(box tree.Node) []tree.Link {
 	var crumbs []tree.Link
 	depth := 0
 	for _, link := range p.linksIn(p.subtree(box)) {
-		if pageLabel(link.Anchor) > 0 && len(link.Anchor) < 4 || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.InContent(link.Node) {
+		if pageLabel(link.Anchor) > 0 && len(link.Anchor) < 4 || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.inLaterRecord(link.Node) {
 			continue
 		}
 		lists := 0

@@ -74,7 +74,7 @@ func (f *Forum) Judge(p *tree.Page) Verdict {
 		j.link = f.Rules.Link(j.Page.Self())
 	}
 	switch {
-	case f.Firm() && j.link == forum.OtherLink && j.own.Kind == urls.Aside:
+	case j.link == forum.OtherLink && j.own.Kind == urls.Aside:
 		j.reject("its URL is that of a search, a profile or a form, and matches no regex")
 	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
 		j.tryIndex()
@@ -138,8 +138,6 @@ func (j *judge) tryThread() bool {
 		return j.accept(forum.ThreadPage, "it has posts, and the URL of a thread")
 	case j.Rules != nil && j.Rules.IsFirst(forum.ThreadPage, j.Place.First):
 		return j.accept(forum.ThreadPage, "it has posts, and names a thread as its own")
-	case j.own.Kind == urls.Aside && len(j.URLs.Thread) > 0:
-		return j.reject(fmt.Sprintf("it repeats %d posts, but its URL is that of a search or a profile", len(found.Posts)))
 	case !j.Firm():
 		return j.accept(forum.ThreadPage, "it has posts")
 	case j.standsInBoard():
@@ -186,7 +184,7 @@ func (j *judge) tryIndex() bool {
 		return j.accept(forum.IndexPage, "it lists threads or boards, under a variant of a board's URL")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
 		return j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
-	case j.Firm() || j.own.Kind == urls.Aside:
+	case j.Firm():
 		return j.reject("it lists threads, but is no board")
 	case !evident && j.own.Kind != urls.Board || !j.Lists[0].Certain && !evident:
 		return j.reject("it has no posts, and its lists lack the counts that a forum shows")

@@ -324,8 +324,12 @@ func (r *reading) kindOfRoute(words role, isScript bool) Kind {
 	kind := Unknown
 	for i, s := range r.segments {
 		switch is := roleOf(s.text); {
-		case is.is(asideWord) && (i == 0 || i+1 < len(r.segments) && s.text != "help"):
-			return Aside
+		case is.is(asideWord) && (i == 0 || i+1 < len(r.segments)):
+			kind = Aside
+			// A board may be called "members" too, and then a thread's slug follows.
+			if last := r.segments[len(r.segments)-1].text; i > 0 && isSlug(last) && HasNumber(last) {
+				kind = Unknown
+			}
 		case is.is(boardRoute) && i+1 < len(r.segments) && !isScript:
 			kind = Board
 		}

@@ -40,7 +40,7 @@ type routeID struct {
 // finishRoute sets the address of a route whose id begins at segment i.
 func (r *reading) finishRoute(i int, kind Kind, found routeID) {
 	r.Kind, r.ID = kind, found.id
-	if i >= 2 && !found.exact && roleOf(r.segments[i-2].text).is(asideWord) {
+	if i >= 2 && !found.exact && roleOf(r.segments[i-2].text).is(asideWord) && !roleOf(r.segments[i-1].text).is(boardRoute) {
 		r.Kind = Aside // "/users/ann/topics/started"
 	}
 	if found.exact {

@@ -49,7 +49,7 @@ var roles = sync.OnceValue(func() map[string]role {
 		echoWord: `print printthread printpage printview printtopic printable printer threaded hybrid lofiversion
 			wap wap2 imode`,
 		asideWord: `search profile profiles member members memberlist user users u author login logout register ucp
-			usercp posting newreply newthread newtopic editpost misc stats calendar tag tags feed help recent
+			usercp posting newreply newthread newtopic editpost misc stats calendar tag tags feed recent
 			issues tickets bugs`,
 		routerParam: `action act do mode mod view module app controller func task op`,
 		noiseParam: `sort sortby sortorder sortfield sortdirection order orderby dir desc asc sk sd datecut daysprune
