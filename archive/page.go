@@ -22,7 +22,7 @@ func (s *scan) savedPage(stream unpack.Stream) bool {
 		err := stream.More()
 		damage, damaged := errors.AsType[*unpack.Damage](err)
 		switch {
-		case err == io.EOF:
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
 			s.response = Response{URL: pageURL(s.file, body), Status: http.StatusOK, ContentType: "text/html",
 				HTML: true, Resource: true, Body: body, File: s.file, scratch: s.scratch}
 			return s.yield(&s.response, nil)

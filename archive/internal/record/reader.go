@@ -109,7 +109,7 @@ func lineBreaks(data []byte) int {
 func (r *Reader) need(n int) error {
 	for len(r.s.Bytes()) < n {
 		r.reads++
-		if err := r.s.More(); err == io.EOF {
+		if err := r.s.More(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a failed read
 			break
 		} else if err != nil {
 			return err

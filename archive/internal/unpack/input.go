@@ -64,7 +64,7 @@ func (in *input) need(n int) []byte {
 
 // failure is the error of a read that failed, as opposed to the end of the file.
 func (in *input) failure() error {
-	if in.err == io.EOF {
+	if in.err == io.EOF { //nolint:errorlint // a wrapped EOF is a failed read
 		return nil
 	}
 	return in.err
