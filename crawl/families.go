@@ -76,9 +76,7 @@ func (f families) extend(prefix, piece string) string {
 	if prefix == "" {
 		limit = maxFirstRoutes
 	}
-	// The name of a parameter is never a variable.
-	named := piece[0] != '/' && piece[0] != '='
-	if p := f.places[variable]; named || p == nil || len(p.values) <= limit || float64(p.values[value]) > routeShare*float64(p.total) {
+	if p := f.places[variable]; isName(piece) || p == nil || len(p.values) <= limit || float64(p.values[value]) > routeShare*float64(p.total) {
 		return prefix + value
 	}
 	return variable
@@ -96,6 +94,11 @@ func pieces(url string) []string {
 		all, rest = append(all, rest[:end]), rest[end:]
 	}
 	return all
+}
+
+// isName reports whether a piece is the name of a parameter, which never varies.
+func isName(piece string) bool {
+	return piece[0] != '/' && piece[0] != '=' && !strings.ContainsAny(piece, ",-%")
 }
 
 // maskNumbers writes 0 for each number.

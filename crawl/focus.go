@@ -145,21 +145,31 @@ func (FoCUS) FindEntry(s *Session) (string, error) {
 	}
 	best, most := "", 0
 	for _, url := range candidates {
-		page, err := sampleParsed(s, url)
-		if err != nil {
-			return "", err
-		} else if page == nil {
-			continue
-		}
-		_, indexes, err := mainGroup(s, page, true)
+		page, err := s.Sample(url)
 		if err != nil {
 			return "", err
 		}
-		if len(indexes) > most {
-			best, most = urls.StripSession(page.URL), len(indexes)
+		n, err := countIndexURLs(s, page)
+		if err != nil {
+			return "", err
+		} else if n > most {
+			best, most = urls.StripSession(page.URL), n
 		}
 	}
 	return best, nil
+}
+
+func countIndexURLs(s *Session, page Page) (int, error) {
+	if kind, err := typeOf(page); kind != forum.IndexPage {
+		return 0, err
+	}
+	parsed, err := parse(page)
+	if parsed == nil {
+		return 0, err
+	}
+	defer parsed.Release()
+	_, group, err := mainGroup(s, parsed, true)
+	return len(group), err
 }
 
 // sharedLinks returns the start, and the shortest of the URLs that it and all

@@ -105,7 +105,7 @@ func sampleWidely(s *Session) (sample []*specimen, _ error) {
 func roughShape(url string) string {
 	all := pieces(url)
 	for i := 1; i < len(all); i++ {
-		if all[i][0] == '/' || all[i][0] == '=' {
+		if !isName(all[i]) {
 			all[i] = outline(all[i])
 		}
 	}

@@ -9,8 +9,13 @@ import (
 	"github.com/threadmill/threadmill/internal/urls"
 )
 
-// minCover is the share of the examples that a pattern must cover to be kept.
-const minCover = 0.2
+const (
+	// minCover is the share of the examples that a pattern must cover to be kept.
+	minCover = 0.2
+	// minLiteral is more links than one pager shows. Among few examples, the
+	// slug of a single thread would otherwise cover a fifth.
+	minLiteral = 8
+)
 
 // refine learns regexes as FoCUS does. From a pattern that takes anything, it
 // makes one piece after another more specific, as long as the result still
@@ -37,8 +42,8 @@ func refineFrom(depth int, prefix string, examples []string, least float64) (pat
 	}
 	var rest []string
 	for _, group := range groupBy(examples, func(url string) string { return maskNumbers(pieces(url)[depth]) }) {
-		// Among few examples, one thread's slug would cover a fifth.
-		if float64(len(group)) < least || len(group) < len(examples) && !variesBeyond(group, depth) {
+		maybeSlug := depth > 0 && !isName(first[depth]) && len(group) < min(len(examples), minLiteral)
+		if float64(len(group)) < least || maybeSlug {
 			rest = append(rest, group...)
 			continue
 		}
@@ -49,14 +54,6 @@ func refineFrom(depth int, prefix string, examples []string, least float64) (pat
 		return refineFrom(depth+1, prefix+regexp.QuoteMeta(first[depth][:1])+`[^/?&;=]+`, examples, least)
 	}
 	return patterns
-}
-
-// variesBeyond reports whether a group's URLs are more than the pages of one
-// board or thread: whether they differ in more than their last number.
-func variesBeyond(group []string, depth int) bool {
-	return len(groupBy(group, func(url string) string {
-		return strings.TrimRight(strings.Join(pieces(url)[depth:], ""), "0123456789/")
-	})) > 1 || len(group) > 1 && strings.ContainsAny(pieces(group[0])[depth], "0123456789")
 }
 
 func delimiters(url string) string {

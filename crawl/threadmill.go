@@ -124,7 +124,12 @@ func (c *crawler) open(l *lead, get func(string) (Page, error)) (*visit, error) 
 	if parsed == nil {
 		return nil, err
 	}
-	return &visit{l, parsed, read(c.study.reader, parsed), glance(parsed)}, nil
+	v := &visit{lead: l, parsed: parsed, read: read(c.study.reader, parsed)}
+	// Finding posts without a model is slow, and adds nothing once they are found.
+	if v.glanced = v.read; v.read.Type != forum.ThreadPage && len(c.study.models) > 0 {
+		v.glanced = glance(parsed)
+	}
+	return v, nil
 }
 
 // judge says whether a page adds anything. The less is known of the link that
@@ -137,11 +142,11 @@ func (c *crawler) judge(v *visit) verdict {
 		return fresh // its posts need JavaScript, and the page is still wanted
 	case isThread && (rank <= matched || rank == listed && !v.lead.isTrial()):
 		return c.seen.posts(page.Posts)
-	case isThread && !page.Echo && (rank == listed || c.study.recognises(v.parsed)):
+	case isThread && !page.Echo && c.study.recognises(v.parsed):
 		return c.seen.passages(page.Posts)
 	case isThread:
 		return empty
-	case isListing(page.Type) && (rank <= matched || rank == listed && c.anyUnknown(listedURLs(page))):
+	case isListing(page.Type) && (rank <= matched || rank == listed && v.read.Type != forum.OtherPage && c.anyUnknown(listedURLs(page))):
 		return c.seen.listing(page)
 	case c.anyUnknown(c.matchingLinks(v)):
 		return fresh
@@ -252,10 +257,15 @@ func (c *crawler) skips(url string) bool { return c.Skip != nil && c.Skip(url) }
 // shownLinks returns the links that the page's own structure shows to be
 // boards, threads or its other pages, whatever the regexes say.
 func (c *crawler) shownLinks(v *visit) map[string]forum.LinkKind {
-	shown := map[string]forum.LinkKind{}
+	shown, isThread := map[string]forum.LinkKind{}, v.glanced.Type == forum.ThreadPage
 	for _, link := range v.glanced.Links {
-		if link.Kind != forum.OtherLink {
+		if link.Kind != forum.OtherLink && (!isThread || link.Kind != forum.ThreadLink) {
 			shown[urls.Key(c.study.clean(link.URL))] = link.Kind
+		}
+	}
+	if isThread {
+		for _, url := range flipLinks(v.parsed, forum.ThreadPage) {
+			shown[urls.Key(c.study.clean(url))] = forum.FlipLink
 		}
 	}
 	return shown
