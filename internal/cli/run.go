@@ -81,9 +81,12 @@ func (r *runFlags) options(cmd *cobra.Command, inputs []string) (job.Options, er
 	if cmd.Flags().Changed("workers") && r.Workers < 1 {
 		return options, usageErrorf("--workers must be at least 1")
 	}
-	// An unset shell variable must not quietly give a folder full of names.
+	// An unset shell variable must not quietly give a folder full of names, or a whole crawl.
 	if cmd.Flags().Changed("pseudonymize") && r.Pseudonymize == "" {
 		return options, usageErrorf("--pseudonymize needs the name of a key file")
+	}
+	if cmd.Flags().Changed("site") && len(r.sites) == 0 {
+		return options, usageErrorf("--site needs a host name")
 	}
 	for _, site := range r.sites {
 		hosts := []string{site}

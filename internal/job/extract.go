@@ -123,7 +123,7 @@ func (e *extraction) run(ctx context.Context) error {
 }
 
 func (e *extraction) receiptName(number int) string {
-	return fmt.Sprintf("%s/%05d.json", e.dir, number)
+	return e.dir + "/" + partitionLabel(number) + ".json"
 }
 
 // readReceipt returns nil unless the partition has a receipt, and the output
@@ -164,8 +164,8 @@ func (e *extraction) extractPartition(ctx context.Context, number int) error {
 		return err
 	}
 	p := &partition{
-		extraction: e, chunkDir: fmt.Sprintf("%s/%05d", e.dir, number),
-		parts: e.newPartSet(fmt.Sprintf("%05d", number)), counts: map[string]int64{},
+		extraction: e, chunkDir: e.dir + "/" + partitionLabel(number),
+		parts: e.newPartSet(partitionLabel(number)), counts: map[string]int64{},
 	}
 	defer p.parts.abort()
 	first, last := hashRange(number, e.partitions)

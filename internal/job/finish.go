@@ -35,7 +35,7 @@ func (e *extraction) finish(ctx context.Context) error {
 		label string
 		write func(*partSet) error
 	}{
-		{"scan", func(parts *partSet) error {
+		{scanLabel, func(parts *partSet) error {
 			return e.spills.Summarize(counts, func(row table.Error) error {
 				if e.key != nil {
 					return parts.emit(pseudonym.CleanError(row))
@@ -43,7 +43,7 @@ func (e *extraction) finish(ctx context.Context) error {
 				return parts.emit(&row)
 			})
 		}},
-		{"totals", func(parts *partSet) error {
+		{totalsLabel, func(parts *partSet) error {
 			if err := e.report(ctx, parts); err != nil {
 				return err
 			}

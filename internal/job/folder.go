@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/store"
@@ -67,6 +68,8 @@ func (j *job) inspectOutput() (*table.Manifest, error) {
 }
 
 func (j *job) checkUnclaimed(files []store.Entry) error {
+	// Parts show that the folder is an output that has lost its manifest.
+	wasOurs := slices.ContainsFunc(files, func(f store.Entry) bool { return isOwnPart(f.Name) })
 	var others []string
 	for _, file := range files {
 		location := j.out.Location(file.Name)
@@ -75,6 +78,9 @@ func (j *job) checkUnclaimed(files []store.Entry) error {
 		}
 		if isTablePart(file.Name) && !isOwnFile(file.Name) {
 			return fmt.Errorf("%s is not Threadmill's, but would be read as part of a table: choose another --out", location)
+		}
+		if isOwnFile(file.Name) && !wasOurs {
+			return fmt.Errorf("%s is not Threadmill's, but would be replaced: choose another --out", location)
 		}
 		others = append(others, file.Name)
 	}
@@ -198,13 +204,24 @@ func (j *job) removeOwnFiles(stale func(name string) bool) error {
 }
 
 func isOwnFile(name string) bool {
-	switch name {
-	case table.ManifestFile, table.LoadSQLFile, table.ReportHTMLFile, table.ReportJSONFile:
-		return true
-	}
+	return isOwnPart(name) ||
+		slices.Contains([]string{table.ManifestFile, table.LoadSQLFile, table.ReportHTMLFile, table.ReportJSONFile}, name)
+}
+
+// isOwnPart is strict, since other tools also call their files part-something.
+func isOwnPart(name string) bool {
 	dir, base := path.Split(name)
-	return strings.HasPrefix(base, partPrefix) &&
-		(isTablePart(name) || dir == table.KeptPagesDir+"/" && strings.HasSuffix(base, keptSuffix))
+	label, prefixed := strings.CutPrefix(base, partPrefix)
+	switch {
+	case isTablePart(name):
+		label = strings.TrimSuffix(label, table.PartSuffix)
+	case dir == table.KeptPagesDir+"/" && strings.HasSuffix(label, keptSuffix):
+		label = strings.TrimSuffix(label, keptSuffix)
+	default:
+		return false
+	}
+	number, err := strconv.Atoi(label)
+	return prefixed && (label == scanLabel || label == totalsLabel || err == nil && label == partitionLabel(number))
 }
 
 func isTablePart(name string) bool {

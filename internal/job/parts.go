@@ -15,7 +15,12 @@ import (
 const (
 	partPrefix = "part-"
 	keptSuffix = ".warc.gz"
+	// The report stage writes parts with these labels: one with the scan's
+	// errors, and one with the metrics over all sites or with no rows.
+	scanLabel, totalsLabel = "scan", "totals"
 )
+
+func partitionLabel(number int) string { return fmt.Sprintf("%05d", number) }
 
 // A partSet writes one part of each table. A part is begun by its first row,
 // since a Parquet writer is costly. Every row of the output passes through
@@ -47,10 +52,6 @@ func (j *job) newPartSet(label string) *partSet {
 
 // emit writes a row, given as a pointer to one of the structs of package table.
 func (p *partSet) emit(row any) error {
-	return p.writeAny(row)
-}
-
-func (p *partSet) writeAny(row any) error {
 	switch row := row.(type) {
 	case *table.Link:
 		return writeRow(p, table.Links, row)
@@ -99,7 +100,7 @@ func (p *partSet) beginEmpty(rows map[string]int64) error {
 		table.Sites.Name: (*table.Site)(nil), table.Metrics.Name: (*table.Metric)(nil), table.Errors.Name: (*table.Error)(nil),
 	} {
 		if rows[name] == 0 {
-			if err := p.writeAny(none); err != nil {
+			if err := p.emit(none); err != nil {
 				return err
 			}
 		}
