@@ -141,6 +141,8 @@ func firstLine(t *tree.Tree, n tree.Node) string {
 		switch {
 		case (in >= blockEnd || t.Tag(in) == atom.Br || t.IsBlock(in)) && strings.TrimSpace(line) != "":
 			return hints.Collapse(line)
+		case isRankAfter(t, in, line):
+			return hints.Collapse(line)
 		case t.IsText(in):
 			line += t.Data(in)
 		case hints.IsMute(t, in) || hints.OfName(t.Attr(in, "class")).Has(hints.Hidden|hints.Avatar) && t.Text(in) != t.Text(n):
@@ -150,6 +152,14 @@ func firstLine(t *tree.Tree, n tree.Node) string {
 		}
 	}
 	return hints.Collapse(line)
+}
+
+// isRankAfter reports a title or a badge that follows a name on its line.
+func isRankAfter(t *tree.Tree, n tree.Node, line string) bool {
+	if t.IsText(n) || strings.TrimSpace(line) == "" || hints.In(line).Has(hints.SaysBy|hints.SaysPosted|hints.SaysQuote) {
+		return false
+	}
+	return t.Tag(n) == atom.Em || t.Tag(n) == atom.Small || t.Tag(n) == atom.Sup || hints.OfName(t.Attr(n, "class")).Has(hints.Rank)
 }
 
 // NameIn finds the name in a line such as "Posted by ann on 3 May 2020" or

@@ -42,7 +42,7 @@ func (s *scanner) setRole(stamp *Stamp, above string, alone bool) {
 	}
 }
 
-// ownWords returns the text before a date without that of links,
+// ownWords returns the text before a date without links and long texts,
 // since a subject or a user name may hold any word.
 func (s *scanner) ownWords(stamp *Stamp) string {
 	before := stamp.Before
@@ -51,8 +51,10 @@ func (s *scanner) ownWords(stamp *Stamp) string {
 			break
 		}
 		link := LinkAround(s.t, s.t.Parent(p.node))
-		if (link != tree.None && s.t.End(link) <= stamp.Node || len(p.text) > 2*maxLabel) && !isLabel(p.text) {
+		if link != tree.None && s.t.End(link) <= stamp.Node && !isLabel(p.text) {
 			before = strings.Replace(before, p.text, "", 1)
+		} else if len(p.text) > 2*maxLabel {
+			before = strings.Replace(before, p.text[:len(p.text)-maxLabel], "", 1)
 		}
 	}
 	if len(before) > 2*maxLabel {

@@ -81,8 +81,11 @@ var classIndex = sync.OnceValue(func() map[string]Class {
 })
 
 // Of returns what an element's class, id and itemprop suggest.
-func Of(t *tree.Tree, n tree.Node) Class {
-	class := OfName(t.Attr(n, "class")) | OfName(t.Attr(n, "id"))
+func Of(t *tree.Tree, n tree.Node) Class { return OfName(t.Attr(n, "class")) | OfIdentity(t, n) }
+
+// OfIdentity returns what an element's id and itemprop suggest.
+func OfIdentity(t *tree.Tree, n tree.Node) Class {
+	class := OfName(t.Attr(n, "id"))
 	switch t.Attr(n, "itemprop") {
 	case "text", "articleBody", "commentText":
 		class |= Body

@@ -63,53 +63,71 @@ var labelWords = map[Label]string{
 	SaysOn: `on at am um vom le à el il em op dnia den в`,
 }
 
-type labelIndex struct {
-	words    map[string]Label
-	stems    map[string]Label
-	unspaced map[string]Label
+// A spelling is one entry of labelWords.
+type spelling struct {
+	text   string
+	isStem bool
+	label  Label
 }
 
-var labels = sync.OnceValue(func() labelIndex {
-	index := labelIndex{map[string]Label{}, map[string]Label{}, map[string]Label{}}
+// labelIndex files the spellings by the hash of their start, so that a word costs one look-up.
+type labelIndex [1024][]spelling
+
+// keyBytes is how much of a word is hashed. It is one character of a script without spaces.
+const keyBytes = 3
+
+func (index *labelIndex) slot(word []byte) *[]spelling {
+	var key uint32
+	for _, c := range word[:min(len(word), keyBytes)] {
+		key = key<<8 | uint32(c)
+	}
+	return &index[key*0x9E3779B1>>22]
+}
+
+var labels = sync.OnceValue(func() *labelIndex {
+	var index labelIndex
 	for label, words := range labelWords {
 		for word := range strings.FieldsSeq(words) {
 			first, _ := utf8.DecodeRuneInString(word)
-			if stem, isStem := strings.CutSuffix(word, "*"); isStem {
-				index.stems[stem] |= label
-			} else if isUnspaced(first) {
-				index.unspaced[word] |= label
-			} else {
-				index.words[word] |= label
-			}
+			text, isStem := strings.CutSuffix(word, "*")
+			slot := index.slot([]byte(text))
+			*slot = append(*slot, spelling{text, isStem || isUnspaced(first), label})
 		}
 	}
-	return index
+	return &index
 })
 
 func isUnspaced(r rune) bool { return r >= 0x3040 && r <= 0xD7AF || r >= 0x0E00 && r <= 0x0E7F }
 
-// Stems are sought at these lengths in bytes.
-const minStem, maxStem = 5, 24
+func (index *labelIndex) lookUp(word []byte) Label {
+	var label Label
+	for _, s := range *index.slot(word) {
+		if (len(word) == len(s.text) || s.isStem && len(word) > len(s.text)) && string(word[:len(s.text)]) == s.text {
+			label |= s.label
+		}
+	}
+	return label
+}
 
 // In returns what the words of a short text suggest.
 func In(text string) Label {
 	var label Label
-	index := labels()
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
-		word = strings.ToLower(word)
-		label |= index.words[word]
-		for size := minStem; size <= min(len(word), maxStem); size++ {
-			label |= index.stems[word[:size]]
-		}
-		if strings.ContainsFunc(word, isUnspaced) {
-			for part, meaning := range index.unspaced {
-				if strings.Contains(word, part) {
-					label |= meaning
-				}
-			}
+	var buffer [48]byte
+	index, word := labels(), buffer[:0]
+	for at, r := range text {
+		switch {
+		case 'a' <= r|0x20 && r|0x20 <= 'z':
+			word = append(word, byte(r|0x20))
+		case isUnspaced(r):
+			label |= index.lookUp([]byte(text[at:min(len(text), at+len(buffer)/2)]))
+		case r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsMark(r)):
+			word = utf8.AppendRune(word, unicode.ToLower(r))
+		case len(word) > 0:
+			label |= index.lookUp(word)
+			word = word[:0]
 		}
 	}
-	return label
+	return label | index.lookUp(word)
 }
 
 // Has reports whether l holds any of the suggestions.

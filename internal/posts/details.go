@@ -16,8 +16,14 @@ import (
 
 // addAuthorDetails fills in the date of joining, the count of posts and the avatar.
 func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Order) {
+	// A lone post's record may hold much of the page, with other users' figures.
+	const panelReach = 200
+	near := Span{Start: e.authorNode - panelReach, End: e.authorNode + panelReach}
+	if e.author == "" {
+		return
+	}
 	for i := range e.stamps {
-		if e.stamps[i].Role == byline.Joined && !e.isText(e.stamps[i].Node) {
+		if n := e.stamps[i].Node; e.stamps[i].Role == byline.Joined && !e.isText(n) && near.Holds(n) {
 			post.AuthorJoined = resolve(&e.stamps[i], p, order)
 			break
 		}
@@ -25,6 +31,7 @@ func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Ord
 	var texts []tree.Node
 	for n := range e.frame {
 		switch {
+		case !near.Holds(n):
 		case p.IsText(n) && p.Parent(n) != e.body && strings.TrimSpace(p.Data(n)) != "":
 			texts = append(texts, n)
 		case p.Tag(n) == atom.Img && post.AvatarURL == "" && e.isAvatar(n):

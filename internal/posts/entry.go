@@ -28,6 +28,7 @@ type entry struct {
 	stamps     []byline.Stamp // all outside the text
 	date       *byline.Stamp
 	author     string
+	authorNode tree.Node
 	authorLink tree.Node
 	// fitted says that the wrapper's own paths found the date or the author.
 	fitted bool
@@ -177,6 +178,7 @@ func (e *entry) findAuthor(field wrap.Field, lang string) {
 		if e.author, e.authorLink = byline.Name(e.Tree, n, lang); e.author == "" || e.namesOtherPage() {
 			e.author, e.authorLink = "", tree.None
 		}
+		e.authorNode = n
 		return e.author != ""
 	}
 	for n := range e.All(field.Paths...) {

@@ -169,6 +169,12 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 			return false
 		}
 	}
+	// A box that also holds the replies may be the whole thread's, with a column heading for its text.
+	const shortest = 40
+	long := p.FreeTextIn(p.Subtree(e.body)) >= shortest
+	if p.End(e.Start) > reply.Start && !long {
+		return false
+	}
 	if class := firstClass(p.Tree, e.body); class != "" && class == firstClass(p.Tree, reply.body) {
 		return true
 	}
@@ -179,10 +185,9 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 		return true
 	}
 	// With no class to go by, the post must be a box of its own, and not the heading of the first reply.
-	const shortest = 40
 	repeatsByline := e.author == reply.author && reply.date != nil && e.date.Text == reply.date.Text
 	ownBox := p.End(e.Start) <= reply.Start || p.Title != tree.None && e.Start <= p.Title && p.Title < e.body
-	return !repeatsByline && ownBox && p.FreeTextIn(p.Subtree(e.body)) >= shortest
+	return !repeatsByline && ownBox && !p.Subtree(e.body).Holds(e.date.Node) && long
 }
 
 func (s *pageStudy) readLone() *reading {

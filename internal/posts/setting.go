@@ -1,6 +1,7 @@
 package posts
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -20,15 +21,17 @@ type setting struct {
 }
 
 var (
-	forumWords = []string{"forum", "foro", "foorum", "forun", "phpbb", "board", "communit", "comunidad", "communaut", "discuss", "discourse", "bbs", "talk",
-		"answers", "diskus", "dyskus", "форум", "%d1%84%d0%be%d1%80%d1%83%d0%bc"}
+	// A part of an address names a forum if it holds one of forumStems, or is one of forumWords.
+	forumStems = []string{"forum", "foorum", "phpbb", "vbulletin", "xenforo", "messageboard", "форум", "%d1%84%d0%be%d1%80%d1%83%d0%bc"}
+	forumWords = []string{"foro", "foros", "board", "boards", "community", "communities", "comunidad", "comunidade", "communaute", "discuss", "discussion",
+		"discussions", "discourse", "bbs", "talk", "answers", "ask", "diskuse", "diskussion", "dyskusje", "smf", "ubb", "vb", "bb", "mybb", "foren"}
 	threadWords = []string{"thread", "topic", "showpost", "showflat", "discussion", "question", "thema", "tema", "temat", "sujet", "konu", "hilo", "frage", "comments", "t", "d"}
 )
 
 func settingOf(p *tree.Page) setting {
 	var s setting
 	host, path := splitURL(strings.ToLower(p.URL))
-	s.forumHost, s.forumPath, s.threadPath = strings.Contains(host, "forum") || hasWord(host, forumWords), hasWord(path, forumWords), isThreadPath(path)
+	s.forumHost, s.forumPath, s.threadPath = namesForum(host), namesForum(path), isThreadPath(path)
 	links := 0
 	for n := range tree.Node(p.Len()) {
 		switch p.Tag(n) {
@@ -70,15 +73,15 @@ func splitURL(url string) (host, path string) {
 	return host, "/" + path
 }
 
-// hasWord reports whether a part of an address begins with one of the words.
-// Parts with many hyphens are titles, which may hold any word.
-func hasWord(address string, words []string) bool {
+// namesForum passes over the parts with many hyphens, which are titles and may hold any word.
+func namesForum(address string) bool {
 	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/.?&=;", r) }) {
 		if strings.Count(part, "-") > 2 {
 			continue
 		}
-		for _, word := range words {
-			if at := strings.Index(part, word); at == 0 || at > 0 && (word == "forum" || part[at-1] == '-' || part[at-1] == '_') {
+		for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' }) {
+			if slices.Contains(forumWords, strings.TrimRight(word, "0123456789")) ||
+				slices.ContainsFunc(forumStems, func(stem string) bool { return strings.Contains(word, stem) }) {
 				return true
 			}
 		}

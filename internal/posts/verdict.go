@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/threadmill/threadmill/internal/byline"
+	"github.com/threadmill/threadmill/internal/dates"
 	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/prose"
 	"github.com/threadmill/threadmill/internal/records"
@@ -126,9 +127,9 @@ func (s *pageStudy) measure(r *reading) features {
 	authors, headlines := map[string]bool{}, map[string]bool{}
 	for i := range judged {
 		e := &judged[i]
-		post := e.post(p.Page, prose.Body{}, "")
+		post := e.post(p.Page, prose.Body{}, dates.MonthFirst) // any order shows that there is a date
 		count(&f.profiled, byline.IsProfile(post.AuthorURL) && sameSite(post.AuthorURL, p.URL) && !strings.Contains(post.AuthorURL, "/author"))
-		count(&f.detailed, post.AuthorPostCount != nil || slices.ContainsFunc(e.stamps, func(s byline.Stamp) bool { return s.Role == byline.Joined }))
+		count(&f.detailed, post.AuthorPostCount != nil || post.AuthorJoined != nil)
 		count(&f.identified, e.id != "")
 		count(&f.quotable, e.hasQuoteButton())
 		count(&f.dated, e.date != nil)

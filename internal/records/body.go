@@ -199,7 +199,7 @@ func (l *Layout) startsWithRule(c *column) bool {
 func (l *Layout) findBody(given tree.Node) *column {
 	ranked := l.ranked(l.bodyScore)
 	if at := slices.IndexFunc(ranked, func(c *column) bool { return c.cells[0] == given }); given != tree.None && at >= 0 {
-		ranked = slices.Concat(ranked[at:at+1], ranked[:at], ranked[at+1:])
+		ranked = ranked[at : at+1]
 	}
 	if len(ranked) == 0 {
 		return nil
@@ -208,7 +208,7 @@ func (l *Layout) findBody(given tree.Node) *column {
 	// A signature may be longer than the posts, but it never comes first.
 	for _, c := range ranked[1:min(len(ranked), 3)] {
 		if !body.class.Has(hints.Body) && c.count >= body.count && c.precedes(body) && !c.holds(body) && !c.holds(l.author) && !c.holds(l.date) &&
-			c.parent == body.parent && c.label.tag == body.label.tag && l.bodyScore(c) > l.bodyScore(body)*0.6*min(1, float64(len(l.rows))/2) {
+			c.parent == body.parent && c.label.tag == body.label.tag && l.bodyScore(c) > 0.6*l.bodyScore(body) {
 			body = c
 		}
 	}

@@ -205,7 +205,21 @@ func (p *Page) nameScore(n tree.Node) (string, float64) {
 	if weight == 0 || weight > maxNameLine || whole.End-n > 2*maxNameNodes || p.Tag(n) != atom.A && !p.hasOwnText(n) {
 		return "", 0
 	}
-	if stamps := p.StampsIn(whole); len(stamps) > 0 && strings.TrimSpace(stamps[0].Before+stamps[0].After) == "" {
+	known, seen := p.nameScores[n]
+	if !seen {
+		known.name, known.score = p.judgeName(n)
+		p.nameScores[n] = known
+	}
+	return known.name, known.score
+}
+
+type scoredName struct {
+	name  string
+	score float64
+}
+
+func (p *Page) judgeName(n tree.Node) (string, float64) {
+	if stamps := p.StampsIn(p.Subtree(n)); len(stamps) > 0 && strings.TrimSpace(stamps[0].Before+stamps[0].After) == "" {
 		return "", 0
 	}
 	name, link := byline.Name(p.Tree, n, p.lang)

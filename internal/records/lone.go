@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/internal/byline"
 	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/wrap"
 	"github.com/threadmill/threadmill/tree"
@@ -37,34 +38,49 @@ func (p *Page) Lone(replies []wrap.Range, like tree.Node) (Sample, *Layout) {
 		if layout == nil || layout.date == nil && layout.author == nil {
 			continue
 		}
-		if own := layout.body.cells[0]; p.Subtree(own).Holds(body) || p.Subtree(p.Parent(body)).Holds(own) {
+		if own := layout.body.cells[0]; p.Subtree(own).Holds(body) || p.Subtree(body).Holds(own) {
 			return sample, layout
 		}
 	}
 	return Sample{}, nil
 }
 
+// A block is a container of running text.
+type block struct {
+	node  tree.Node
+	score float64
+}
+
 // proseBlocks returns the containers before end that most look like a post's text.
 func (p *Page) proseBlocks(end, like tree.Node) []tree.Node {
-	type block struct {
-		node  tree.Node
-		score float64
+	names := slices.DeleteFunc(slices.Clone(p.namesIn(wrap.Range{End: end})), func(n tree.Node) bool { return !p.isSurelyName(n) })
+	var stamps []tree.Node
+	for _, stamp := range p.StampsIn(wrap.Range{End: end}) {
+		if stamp.Role == byline.Posted {
+			stamps = append(stamps, stamp.Node)
+		}
+	}
+	if len(names)+len(stamps) == 0 {
+		return nil
 	}
 	var blocks []block
 	for n := tree.Root + 1; n < end; n++ {
 		if p.IsText(n) {
 			continue
 		}
-		weight := p.FreeTextIn(p.Subtree(n))
-		if weight == 0 || p.isQuote(n) || p.isAside(n, end) {
+		if p.FreeTextIn(p.Subtree(n)) == 0 || p.isQuote(n) || p.IsBlock(n) && p.isAside(n, end) {
 			n = p.End(n) - 1
 			continue
 		}
-		if p.End(n) > end || !p.IsBlock(n) && !p.Class(n).Has(hints.Body) || p.isParagraph(n) {
+		if p.End(n) > end || p.isParagraph(n) {
 			continue
 		}
 		if score := p.blockScore(n, like); score > 0 {
-			blocks = append(blocks, block{n, score})
+			b := block{n, score * closeness(p.Subtree(n), names) * closeness(p.Subtree(n), stamps)}
+			if len(blocks) > 0 && p.isAfterText(b, blocks[len(blocks)-1], stamps) {
+				b.score /= 3
+			}
+			blocks = append(blocks, b)
 		}
 	}
 	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(b.score, a.score) })
@@ -75,6 +91,29 @@ func (p *Page) proseBlocks(end, like tree.Node) []tree.Node {
 		}
 	}
 	return best
+}
+
+// closeness falls from 1 with the distance from a text to the nearest mark.
+// A byline mostly comes first, so a mark after the text counts as further off.
+func closeness(text wrap.Range, marks []tree.Node) float64 {
+	const half = 80 // nodes
+	distance := tree.Node(2 * half)
+	next, _ := slices.BinarySearch(marks, text.Start)
+	if next > 0 {
+		distance = min(distance, text.Start-marks[next-1])
+	}
+	if next < len(marks) {
+		distance = min(distance, half/4+max(0, marks[next]-text.End))
+	}
+	return 1 / (1 + float64(distance)/half)
+}
+
+// isAfterText reports a block that follows another of some size under the same date, as a signature does.
+func (p *Page) isAfterText(b, previous block, stamps []tree.Node) bool {
+	own, _ := slices.BinarySearch(stamps, b.node)
+	others, _ := slices.BinarySearch(stamps, previous.node)
+	return own == others && own > 0 && p.End(previous.node) <= b.node && previous.score > b.score/3 &&
+		!p.Class(b.node).Has(hints.Body) && p.TextIn(wrap.Range{Start: p.End(previous.node), End: b.node}) < shortLine/3
 }
 
 // isAside reports a box beside the page's main content.
@@ -101,9 +140,15 @@ func (p *Page) isParagraph(n tree.Node) bool {
 func (p *Page) blockScore(n, like tree.Node) float64 {
 	weight := 0
 	for child := range p.Children(n) {
-		if p.IsText(child) || p.isParagraph(child) && p.Tag(child) != atom.H1 {
-			weight += p.FreeTextIn(p.Subtree(child))
+		whole := p.Subtree(child)
+		own := p.FreeTextIn(whole)
+		isByline := own <= shortLine && len(p.StampsIn(whole))+len(p.namesIn(whole)) > 0
+		if own > 0 && (p.IsText(child) || p.isParagraph(child) && p.Tag(child) != atom.H1 && !isByline && !p.isSubject(child, float64(own))) {
+			weight += own
 		}
+	}
+	if weight == 0 || weight <= shortLine && (len(p.StampsIn(wrap.Range{Start: n, End: n + 1})) > 0 || p.isSubject(n, float64(weight))) {
+		return 0
 	}
 	score := math.Sqrt(float64(weight))
 	if like != tree.None && p.Attr(n, "class") != "" && labelOf(p.Tree, n).likeness(labelOf(p.Tree, like)) >= 0.3 {
@@ -113,6 +158,9 @@ func (p *Page) blockScore(n, like tree.Node) float64 {
 	}
 	if n < p.Title {
 		score /= 2
+	}
+	if p.Class(n).Has(hints.Signature) {
+		return 0
 	}
 	// A box that also holds the title or a whole byline is more often the page's than the post's.
 	if whole := p.Subtree(n); whole.Holds(p.Title) || len(p.StampsIn(whole)) > 0 && len(p.namesIn(whole)) > 0 {

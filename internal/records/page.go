@@ -37,6 +37,8 @@ type Page struct {
 	numbered     []tree.Node // elements with a number in their id
 	blocks       []tree.Node // elements with a class that begin with running text
 	classes      []hints.Class
+	classNames   map[string]hints.Class
+	nameScores   map[tree.Node]scoredName
 }
 
 // classKnown marks an entry of Page.classes as filled in.
@@ -47,6 +49,7 @@ func Measure(source *tree.Page) *Page {
 	size := source.Len()
 	sums := make([]int32, 2*(size+1))
 	p := &Page{Page: source, lang: source.Lang(), Title: tree.None, text: sums[:size+1], linked: sums[size+1:], classes: make([]hints.Class, size)}
+	p.classNames, p.nameScores = map[string]hints.Class{}, map[tree.Node]scoredName{}
 	var text, linked int32
 	var muteEnd, linkEnd, quoteEnd tree.Node
 	for n := range tree.Node(size) {
@@ -154,7 +157,13 @@ var byteWeights = func() (weights [256]uint8) {
 // Class returns what an element's class names suggest.
 func (p *Page) Class(n tree.Node) hints.Class {
 	if p.classes[n] == 0 {
-		p.classes[n] = hints.Of(p.Tree, n) | classKnown
+		names := p.Attr(n, "class")
+		class, known := p.classNames[names]
+		if !known {
+			class = hints.OfName(names)
+			p.classNames[names] = class
+		}
+		p.classes[n] = class | hints.OfIdentity(p.Tree, n) | classKnown
 	}
 	return p.classes[n]
 }
