@@ -205,24 +205,29 @@ func (l *learner) judge(candidate string, windows []window) verdict {
 	return fits
 }
 
+// A shape is a sort of candidate. The search tries them in this order, which is
+// how likely they are to hold on other pages.
+type shape int
+
+const (
+	oneTag shape = iota // with no digits, as those tend to be data
+	severalTags
+	anyText
+)
+
 // solutions yields the strings that stop a scan in every window, until the
 // budget is spent. They are cut from the first window, starting at its end if
-// backwards is set. Whole tags without digits come first, as they are the most
-// likely to hold on other pages; then comes every string, the shortest that fits
-// at each place.
+// backwards is set; at each place it is the shortest of each shape that fits.
 func (l *learner) solutions(windows []window, backwards bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		w, seen := windows[0], map[string]bool{}
-		for _, wholeTags := range []bool{true, false} {
+		for shape := oneTag; shape <= anyText; shape++ {
 			for step := 0; step <= w.hi-w.lo && l.budget >= 0; step++ {
 				start := w.lo + step
 				if backwards {
 					start = w.hi - step
 				}
-				if start >= len(w.page) || wholeTags && w.page[start] != '<' || !utf8.RuneStart(w.page[start]) {
-					continue
-				}
-				if found := l.grow(w.page[start:], wholeTags, windows); found != "" && !seen[found] {
+				if found := l.shortestFit(shape.prefixes(w.page[start:]), windows); found != "" && !seen[found] {
 					if seen[found] = true; !yield(found) {
 						return
 					}
@@ -232,22 +237,36 @@ func (l *learner) solutions(windows []window, backwards bool) iter.Seq[string] {
 	}
 }
 
-// grow returns the shortest start of text that fits the windows, or "".
-func (l *learner) grow(text string, wholeTags bool, windows []window) string {
-	for end := 1; end <= min(len(text), maxDelimiterBytes); end++ {
-		last := text[end-1]
-		if wholeTags && '0' <= last && last <= '9' && text[end-2]|0x20 != 'h' { // <h1> to <h6> are no data
-			break
-		}
-		if wholeTags && last != '>' || end < len(text) && !utf8.RuneStart(text[end]) {
-			continue
-		}
-		switch l.judge(text[:end], windows) {
+func (l *learner) shortestFit(candidates iter.Seq[string], windows []window) string {
+	for candidate := range candidates {
+		switch l.judge(candidate, windows) {
 		case fits:
-			return text[:end]
+			return candidate
 		case tooLate:
 			return ""
 		}
 	}
 	return ""
+}
+
+// prefixes yields the starts of text that have the shape, shortest first.
+func (s shape) prefixes(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if text == "" || !utf8.RuneStart(text[0]) || s != anyText && text[0] != '<' {
+			return
+		}
+		for end := 1; end <= min(len(text), maxDelimiterBytes); end++ {
+			last := text[end-1]
+			switch {
+			case s == anyText:
+				if (end == len(text) || utf8.RuneStart(text[end])) && !yield(text[:end]) {
+					return
+				}
+			case '0' <= last && last <= '9' && text[end-2]|0x20 != 'h': // <h1> to <h6> are no data
+				return
+			case last == '>' && (!yield(text[:end]) || s == oneTag):
+				return
+			}
+		}
+	}
 }

@@ -153,7 +153,7 @@ func (l fieldLearner) withFallback(ways []Field, groups [][]*sample) []Field {
 		return ways
 	}
 	levels := 0
-	for levels < maxFallbackLevels && !slices.ContainsFunc(groups[0], func(s *sample) bool { return !l.fillsParent(s, levels) }) {
+	for levels < maxFallbackLevels && every(groups[0], func(s *sample) bool { return l.fillsParent(s, levels) }) {
 		levels++
 	}
 	for ; levels > 0; levels-- {
@@ -244,10 +244,10 @@ func (l fieldLearner) delimiters(group []*sample) (after, before string) {
 		after, before = spot.CommonSuffix(after, s.spots[l.field].Prefix), spot.CommonPrefix(before, s.spots[l.field].Suffix)
 	}
 	holds := func(test func(at *spot.Spot, value string) bool) bool {
-		return !slices.ContainsFunc(group, func(s *sample) bool { return !test(s.spots[l.field], s.spots[l.field].Text(s.Page)) })
+		return every(group, func(s *sample) bool { return test(s.spots[l.field], s.spots[l.field].Text(s.Page)) })
 	}
 	for _, from := range slices.Backward(wordStarts(after)) {
-		mark := after[from:]
+		mark := after[len(strings.TrimRight(after[:from], " ")):]
 		if holds(func(at *spot.Spot, _ string) bool { return strings.Index(at.Prefix, mark)+len(mark) == len(at.Prefix) }) {
 			after = mark
 			break

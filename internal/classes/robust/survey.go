@@ -3,7 +3,6 @@ package robust
 import (
 	"slices"
 
-	"github.com/threadmill/threadmill/internal/classes/spot"
 	"github.com/threadmill/threadmill/internal/wrap"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -12,9 +11,9 @@ import (
 // can be recognised.
 type key struct {
 	paths []wrap.Path
-	// inStart is a path that finds the field in the first element of every
-	// example, if there is one.
-	inStart wrap.Path
+	// inStart is the most general of the paths that finds the field in the first
+	// element of every example and in none of its later ones, or nil.
+	inStart *wrap.Path
 }
 
 func keyOf(samples []*sample, field int, learned []Field) (k key, ok bool) {
@@ -24,12 +23,26 @@ func keyOf(samples []*sample, field int, learned []Field) (k key, ok bool) {
 	for _, f := range learned {
 		k.paths = append(k.paths, f.paths...)
 	}
-	for _, path := range k.paths { // the last is the most general
-		if !slices.ContainsFunc(samples, func(s *sample) bool { return element(s.Tree, s.start).First(path) == tree.None }) {
-			k.inStart = path
+	for _, path := range k.paths {
+		if every(samples, func(s *sample) bool { return s.startsWith(path) }) {
+			k.inStart = &path
 		}
 	}
 	return k, true
+}
+
+// startsWith reports whether the path tells the record's first element from its others.
+func (s *sample) startsWith(path wrap.Path) bool {
+	for n := s.NextSibling(s.start); n != tree.None && n <= s.nodes[len(s.nodes)-1]; n = s.NextSibling(n) {
+		if s.Name(n) == s.Name(s.start) && element(s.Tree, n).First(path) != tree.None {
+			return false
+		}
+	}
+	return element(s.Tree, s.start).First(path) != tree.None
+}
+
+func every[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
 func element(t *tree.Tree, n tree.Node) wrap.Record {
@@ -39,7 +52,7 @@ func element(t *tree.Tree, n tree.Node) wrap.Record {
 func isMarked(step wrap.Step) bool { return len(step.Classes) > 0 || step.ID != "" || step.Prop != "" }
 
 func (k key) isMarked() bool {
-	return !slices.ContainsFunc(k.paths, func(p wrap.Path) bool { return !slices.ContainsFunc(p.Steps, isMarked) })
+	return every(k.paths, func(p wrap.Path) bool { return slices.ContainsFunc(p.Steps, isMarked) })
 }
 
 // A survey looks at the parts of the example pages that no example names. There
@@ -90,8 +103,8 @@ func (v *survey) matches(t *tree.Tree, path, has wrap.Path) []wrap.Record {
 // isComplete reports whether a record that started at n would have every key.
 func (v *survey) isComplete(t *tree.Tree, n tree.Node) bool {
 	record := wrap.Cut(t, []tree.Node{n}, v.span)[0]
-	return !slices.ContainsFunc(v.keys, func(k key) bool {
-		return record.First(k.paths...) == tree.None || len(k.inStart.Steps) > 0 && element(t, n).First(k.inStart) == tree.None
+	return every(v.keys, func(k key) bool {
+		return record.First(k.paths...) != tree.None && (k.inStart == nil || element(t, n).First(*k.inStart) != tree.None)
 	})
 }
 
@@ -115,19 +128,19 @@ func (v *survey) kin(page []*sample, narrow wrap.Path) []wrap.Record {
 			continue // a list of records, complete by what it holds
 		}
 		row := matched[t.Parent(n)]
-		if v.marked || v.isAmongRows(t, n, row) && slices.ContainsFunc(page, func(s *sample) bool { return t.Parent(s.start) == t.Parent(n) }) {
+		if v.marked || v.isAmongRows(n, row) && slices.ContainsFunc(page, func(s *sample) bool { return t.Parent(s.start) == t.Parent(n) }) {
 			kin = append(kin, element(t, n))
 		}
 	}
 	return kin
 }
 
-func (v *survey) isAmongRows(t *tree.Tree, n tree.Node, rows []tree.Node) bool {
-	// A lone element with another class is more likely another field than another record.
-	if len(rows) == 0 || n < rows[0] || len(v.keys) == 1 && spot.Label(t, n) != spot.Label(t, rows[0]) && t.End(n) == n+2 && len(rows) == 1 {
-		return false
+func (v *survey) isAmongRows(n tree.Node, rows []tree.Node) bool {
+	if len(rows) == 1 {
+		// With one key, a sibling of another class is more likely another field.
+		return n > rows[0] && len(v.keys) > 1
 	}
-	return n <= rows[len(rows)-1] || len(rows) == 1
+	return len(rows) > 0 && rows[0] <= n && n <= rows[len(rows)-1]
 }
 
 // strangers counts the matches of a path that stand elsewhere than the examples.
@@ -163,20 +176,21 @@ func extend(path wrap.Path, records []wrap.Record) wrap.Path {
 func (v *survey) commonestKey(path wrap.Path) (best wrap.Path) {
 	most := 0
 	for _, k := range v.keys {
-		if len(k.inStart.Steps) == 0 || v.marked && v.span == 0 && !k.isMarked() {
+		if k.inStart == nil || v.marked && v.span == 0 && !k.isMarked() {
 			continue
 		}
 		count := 0
 		for _, page := range v.pages {
-			for _, record := range v.matches(page[0].Tree, path, k.inStart) {
+			for _, record := range v.matches(page[0].Tree, path, *k.inStart) {
 				if v.places[tagPath(record.Tree, tree.Root, record.Start)] {
-					count += 2
+					count++
+				} else {
+					count--
 				}
-				count--
 			}
 		}
 		if len(best.Steps) == 0 || count > most {
-			best, most = k.inStart, count
+			best, most = *k.inStart, count
 		}
 	}
 	return best
