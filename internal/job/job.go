@@ -112,7 +112,7 @@ func (j *job) runStages(ctx context.Context) error {
 // begin opens and locks the folders, finds the inputs, and claims the output
 // folder. It returns the folder's manifest if there is nothing left to do.
 func (j *job) begin(ctx context.Context) (finished *table.Manifest, err error) {
-	if j.models, err = loadModels(j.Models); err != nil {
+	if j.models, err = LoadModels(j.Models); err != nil {
 		return nil, err
 	}
 	if j.Pseudonymize != "" {

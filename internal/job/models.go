@@ -12,9 +12,9 @@ import (
 	"github.com/threadmill/threadmill/internal/extract"
 )
 
-// loadModels reads the user's models by site, from a file or from the JSON
+// LoadModels reads the user's models by site, from a file or from the JSON
 // files in a folder. A site that has any is not learned.
-func loadModels(location string) (map[string][]forum.Model, error) {
+func LoadModels(location string) (map[string][]forum.Model, error) {
 	if location == "" {
 		return nil, nil
 	}
