@@ -74,7 +74,8 @@ type frontier struct {
 	families    families
 	familiesFor int
 	tallies     map[tallyKey]*tally
-	unsorted    bool // of queues[unknown]
+	holding     []*tally // those that hold links back, in a fixed order
+	unsorted    bool     // of queues[unknown]
 
 	unknowns, hits, blindMisses int
 }
@@ -123,13 +124,30 @@ func (f *frontier) add(l *lead) {
 	f.queues[l.rank] = append(f.queues[l.rank], l)
 }
 
-// promote ranks the waiting links by a new model.
-func (f *frontier) promote(clean func(string) string, match func(string) bool) {
-	for _, l := range slices.Concat(f.queues[listed:]...) {
-		if url := clean(l.url); match(url) {
+// rerank sorts the waiting links again, for a new model.
+func (f *frontier) rerank(clean func(string) string, match func(string) bool) {
+	for _, t := range f.holding {
+		f.release(t)
+	}
+	for _, l := range slices.Concat(f.queues[:]...) {
+		url := clean(l.url)
+		switch isMatched := match(url); {
+		case isMatched && l.rank > matched:
 			f.add(&lead{url: url, source: l.source, rank: matched, flip: l.flip})
+		case !isMatched && l.rank <= matched && l.source != "" && f.ranks[urls.Key(l.url)] == l.rank:
+			delete(f.ranks, urls.Key(l.url))
+			f.add(&lead{url: url, source: l.source, rank: listed, flip: l.flip})
 		}
 	}
+	f.holding = nil
+}
+
+// release queues the links that a family's tally held back.
+func (f *frontier) release(t *tally) {
+	for _, l := range t.held {
+		f.queues[l.rank] = append(f.queues[l.rank], l)
+	}
+	t.held = nil
 }
 
 // next returns the best link whose family is still worth a fetch, or nil.
@@ -145,7 +163,9 @@ func (f *frontier) next() *lead {
 				continue // it was fetched, or has moved up
 			}
 			if l.tally = f.tallyOf(l); !f.worthTrying(l) {
-				l.tally.held = append(l.tally.held, l)
+				if l.tally.held = append(l.tally.held, l); len(l.tally.held) == 1 {
+					f.holding = append(f.holding, l.tally)
+				}
 				continue
 			}
 			f.close(l.url)
@@ -214,7 +234,7 @@ func (f *frontier) record(l *lead, v verdict) {
 	case fresh:
 		t.hits++
 		f.hits++
-		f.queues[l.rank], t.held = append(f.queues[l.rank], t.held...), nil
+		f.release(t)
 		return
 	case repeated:
 		t.repeats++

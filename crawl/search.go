@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/threadmill/threadmill/internal/nav"
 	"github.com/threadmill/threadmill/internal/sidelinks"
 	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
 )
 
 // forumWords are parts of the words by which sites link to their forums.
@@ -16,15 +18,24 @@ const forumWords = "forum foro fórum foorum форум φόρουμ board bbs c
 // those that speak of one, then the nearest, and one of each shape before a
 // second of any.
 type forumSearch struct {
-	hints []hint
-	seen  map[string]bool
-	tried map[string]int // by shape
+	hints         []hint
+	seen, fetched map[string]bool
+	tried         map[string]int // by shape
 }
 
 type hint struct {
 	url, shape string
 	depth      int
 	promising  bool
+}
+
+// addPage offers the links of a page, and marks its shape as tried.
+func (s *forumSearch) addPage(page *tree.Page, depth int) {
+	s.fetched[page.URL] = true
+	s.tried[nav.Outline(page.URL)]++
+	for _, link := range nav.Open(page, nil).InternalLinks() {
+		s.add(link.URL, link.Anchor, depth)
+	}
 }
 
 func (s *forumSearch) add(url, anchor string, depth int) {
@@ -35,23 +46,24 @@ func (s *forumSearch) add(url, anchor string, depth int) {
 	_, target := urls.Split(url)
 	text := strings.ToLower(target + " " + anchor)
 	promising := slices.ContainsFunc(strings.Fields(forumWords), func(word string) bool { return strings.Contains(text, word) })
-	s.hints = append(s.hints, hint{url, urls.Shape(url), depth, promising})
+	s.hints = append(s.hints, hint{url, nav.Outline(url), depth, promising})
 }
 
 // next returns the zero hint when there is none left.
 func (s *forumSearch) next() hint {
+	s.hints = slices.DeleteFunc(s.hints, func(h hint) bool { return s.fetched[h.url] })
 	if len(s.hints) == 0 {
 		return hint{}
 	}
 	best := slices.MinFunc(s.hints, func(a, b hint) int { return s.cost(a) - s.cost(b) })
-	s.hints = slices.DeleteFunc(s.hints, func(h hint) bool { return h == best })
+	s.fetched[best.url] = true
 	s.tried[best.shape]++
 	return best
 }
 
-// cost counts in links. A word is worth three, and a shape tried costs two.
+// cost counts in links. A word is worth three, and each try of a shape costs about two.
 func (s *forumSearch) cost(h hint) int {
-	cost := h.depth + 2*s.tried[h.shape]
+	cost := h.depth + s.tried[h.shape]
 	if h.promising {
 		cost -= 3
 	}

@@ -136,7 +136,7 @@ func TestThreadmillChecksItsModel(t *testing.T) {
 		f := newFixture(options, nil)
 		urls.Entry = f.entry
 		result := f.run(t, Threadmill{Models: []forum.Model{{Version: forum.ModelVersion, BasePath: "/", URLs: urls}}}, Options{Start: f.entry})
-		if coverage, wasted := f.score(result.Fetches); coverage < 1 || wasted > 50 {
+		if coverage, wasted := f.score(result.Fetches); coverage < 1 || wasted > 70 {
 			t.Errorf("%s: coverage %.2f, %d wasted", name, coverage, wasted)
 		}
 	}

@@ -30,50 +30,56 @@ type study struct {
 	session   *Session
 	pages     []*tree.Page
 	taken     map[string]bool // by urls.Key
+	sampler   induce.Sampler
 	revisions int
 	// firstFound is the first page that looked like part of a forum.
 	firstFound string
+	sawPosts   bool
 
 	models []forum.Model
 	reader *extract.Site
 	wanted regexes
 	drop   []string
+	// sound says that the models lead from an entry to threads.
+	sound bool
 }
 
 func newStudy(s *Session) *study { return &study{session: s, taken: map[string]bool{}} }
 
 // begin looks for a forum and learns its first models, unless they are given.
+// It looks on until the models are sound, or the search is spent.
 func (st *study) begin(given []forum.Model) error {
 	if err := st.use(given); err != nil || len(given) > 0 {
 		return err
 	}
 	start := urls.StripSession(st.session.Start())
-	search := forumSearch{seen: map[string]bool{}, tried: map[string]int{}}
+	search := forumSearch{seen: map[string]bool{}, fetched: map[string]bool{}, tried: map[string]int{}}
 	search.add(home(start), "", 0)
-	hasPosts := false
 	for n, next := 0, (hint{url: start}); n < maxSearch && next.url != ""; n, next = n+1, search.next() {
-		page, err := st.take(next.url)
-		if err != nil {
+		before := len(st.pages)
+		if err := st.explore(next.url); err != nil || st.sound {
 			return err
-		} else if page == nil {
-			continue
 		}
-		if kind := glance(page).Type; kind != forum.OtherPage {
-			st.firstFound, hasPosts = cmp.Or(st.firstFound, page.URL), hasPosts || kind == forum.ThreadPage
-			if err := st.learnAround(page); err != nil || len(st.models) > 0 {
-				return err
-			}
-		}
-		for _, link := range page.Links() {
-			if st.session.OnSite(link.URL) {
-				search.add(urls.StripSession(link.URL), link.Anchor, next.depth+1)
-			}
+		for _, page := range st.pages[before:] {
+			search.addPage(page, next.depth+1)
 		}
 	}
-	if !hasPosts && (st.firstFound == "" || st.session.CanSample()) {
+	// Without a model, the crawl can still go by what each page lists.
+	if len(st.models) == 0 && !st.sawPosts && (st.firstFound == "" || st.session.CanSample()) {
 		return fmt.Errorf("%w in %d pages around %s", ErrNoForum, len(st.session.result.Samples), start)
 	}
-	return nil // the crawl can still go by what each page lists
+	return nil
+}
+
+// explore samples a page, and learns around it if it looks like part of a forum.
+func (st *study) explore(url string) error {
+	page, err := st.take(url)
+	kind := glance(page).Type
+	if kind == forum.OtherPage {
+		return err
+	}
+	st.firstFound, st.sawPosts = cmp.Or(st.firstFound, page.URL), st.sawPosts || kind == forum.ThreadPage
+	return st.learnAround(page)
 }
 
 // take samples a page that is not yet in the sample.
@@ -102,9 +108,8 @@ func (st *study) keep(page *tree.Page) bool {
 // learnAround samples the boards, threads and pagers near some pages, and
 // learns from the whole sample.
 func (st *study) learnAround(round ...*tree.Page) error {
-	var sampler induce.Sampler
 	for len(round) > 0 {
-		wanted := sampler.More(round)
+		wanted := st.sampler.More(round)
 		round = nil
 		for _, url := range wanted {
 			if url = st.clean(url); sidelinks.Acts(url) {
@@ -123,10 +128,40 @@ func (st *study) learnAround(round ...*tree.Page) error {
 
 // learn keeps the old models if the sample gives none.
 func (st *study) learn() error {
-	if models := induce.Learn(st.pages); len(models) > 0 {
-		return st.use(models)
+	models := induce.Learn(st.pages)
+	if len(models) == 0 {
+		return nil
 	}
+	if err := st.use(models); err != nil {
+		return err
+	}
+	st.sound = st.entry() != "" && st.leadsToThreads()
 	return nil
+}
+
+// leadsToThreads follows the regexes from the entry, within the sample, and
+// reports whether they reach a page with posts.
+func (st *study) leadsToThreads() bool {
+	unvisited := map[string]*tree.Page{}
+	for _, page := range st.pages {
+		unvisited[urls.Key(st.clean(page.URL))] = page
+	}
+	for queue := st.starts(); len(queue) > 0; queue = queue[1:] {
+		key := urls.Key(queue[0])
+		page := unvisited[key]
+		if page == nil {
+			continue
+		} else if read(st.reader, page).Type == forum.ThreadPage {
+			return true
+		}
+		delete(unvisited, key)
+		for _, link := range page.Links() {
+			if url := st.clean(link.URL); unvisited[urls.Key(url)] != nil && st.wanted.match(url) {
+				queue = append(queue, url)
+			}
+		}
+	}
+	return false
 }
 
 // revise learns again with pages that the models did not foresee.
@@ -139,10 +174,12 @@ func (st *study) revise(visits []*visit) error {
 	if _, err := st.take(visits[len(visits)-1].lead.source); err != nil {
 		return err
 	}
+	var pages []*tree.Page
 	for _, v := range visits {
 		st.keep(v.parsed)
+		pages = append(pages, v.parsed)
 	}
-	return st.learn()
+	return st.learnAround(pages...)
 }
 
 func (st *study) use(models []forum.Model) (err error) {

@@ -44,6 +44,9 @@ func (t Threadmill) Crawl(s *Session) error {
 	for _, url := range c.study.starts() {
 		c.frontier.add(&lead{url: url, rank: confirmed})
 	}
+	if first := c.study.firstFound; first != "" && !c.study.sound {
+		c.frontier.add(&lead{url: first, rank: matched})
+	}
 	for next := c.frontier.next(); next != nil; next = c.frontier.next() {
 		if err := c.follow(next); err != nil {
 			return err
@@ -189,7 +192,7 @@ func (c *crawler) adopt(v *visit) error {
 	if err := c.study.revise(visits); err != nil {
 		return err
 	}
-	c.frontier.promote(c.study.clean, c.study.wanted.match)
+	c.frontier.rerank(c.study.clean, c.study.wanted.match)
 	for _, v := range visits {
 		v.read = read(c.study.reader, v.parsed)
 		c.accept(v)
