@@ -103,7 +103,8 @@ func (p *parser) addElement() Node {
 }
 
 func (p *parser) takeAttrs(n Node) {
-	p.nodes[n].firstAttr, p.nodes[n].attrCount = p.tok.firstAttr, p.tok.attrCount
+	nd := &p.nodes[n]
+	nd.firstAttr, nd.attrCount, nd.attrBits = p.tok.firstAttr, p.tok.attrCount, p.tok.attrBits
 }
 
 // imply opens an element whose start tag the source leaves out.

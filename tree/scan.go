@@ -53,6 +53,7 @@ type token struct {
 	source      span
 	nameEnd     int32
 	firstAttr   int32
+	attrBits    uint32
 	attrCount   uint16
 	tag         tagID
 	selfClosing bool
@@ -176,12 +177,13 @@ func (p *parser) readTag(start, at int) bool {
 		}
 		p.attrs = append(p.attrs, attr)
 		tok.attrCount++
+		tok.attrBits |= attr.bit
 	}
 }
 
 func readAttribute(src string, at int) (attr attribute, end int) {
 	nameEnd := skipUntil(src, at+1, endsAttrName)
-	attr.name = spanOf(at, nameEnd)
+	attr.name, attr.bit = spanOf(at, nameEnd), nameBit(src[at:nameEnd])
 	if at = skipWhile(src, nameEnd, space); at == len(src) || src[at] != '=' {
 		return attr, at
 	}

@@ -58,9 +58,22 @@ type node struct {
 	attrCount         uint16
 	tag               tagID
 	unclosed          bool
+	attrBits          uint32 // the union of its attributes' bits
 }
 
-type attribute struct{ name, value span }
+type attribute struct {
+	name, value span
+	bit         uint32
+}
+
+// nameBit hashes an attribute's name, in any case, to one bit. Most look-ups are
+// for an attribute that a node lacks, and the bits answer those without a search.
+func nameBit(name string) uint32 {
+	if name == "" {
+		return 0
+	}
+	return 1 << ((len(name)*7 + int(name[0])*3 + int(name[len(name)-1])) & 31)
+}
 
 // A span is a range of bytes in the source.
 type span struct{ from, to int32 }
@@ -167,9 +180,17 @@ func (t *Tree) attrsOf(n Node) []attribute {
 }
 
 func (t *Tree) findAttr(n Node, name string) *attribute {
+	bit := nameBit(name)
+	if t.nodes[n].attrBits&bit == 0 {
+		return nil
+	}
 	attrs := t.attrsOf(n)
 	for i := range attrs {
-		if a := &attrs[i]; int(a.name.to-a.name.from) == len(name) && hasPrefixFold(a.name.in(t.src), name) {
+		a := &attrs[i]
+		if a.bit != bit {
+			continue
+		}
+		if own := a.name.in(t.src); own == name || len(own) == len(name) && hasPrefixFold(own, name) {
 			return a
 		}
 	}

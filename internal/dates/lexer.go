@@ -78,7 +78,7 @@ func (lex *lexicon) longestPhrase(text string, start int, first bool) (best *wor
 	key, at := appendAtom(buffer[:0], text, start)
 	end = at
 	for {
-		w := lex.words[string(key)]
+		w := lex.lookUp(key)
 		if w == nil {
 			return best, end
 		}

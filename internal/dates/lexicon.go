@@ -79,6 +79,27 @@ type word struct {
 type lexicon struct {
 	words map[string]*word
 	langs map[string]langSet
+	// sketch has a bit for each key of words. Few words of a text are in dates,
+	// and this turns most away for a fraction of what the map costs.
+	sketch [1 << sketchBits / 64]uint64
+}
+
+const sketchBits = 16
+
+func sketchBit[S string | []byte](key S) (index int, bit uint64) {
+	hash := uint32(0)
+	for i := range len(key) {
+		hash = hash*31 + uint32(key[i])
+	}
+	hash = hash * 0x9e3779b1 >> (32 - sketchBits)
+	return int(hash / 64), 1 << (hash % 64)
+}
+
+func (lex *lexicon) lookUp(key []byte) *word {
+	if index, bit := sketchBit(key); lex.sketch[index]&bit == 0 {
+		return nil
+	}
+	return lex.words[string(key)]
 }
 
 var loadLexicon = sync.OnceValue(parseLexicon)
@@ -112,6 +133,8 @@ func parseLexicon() *lexicon {
 		w.senses = senses[first:]
 		words = append(words, w)
 		lex.words[key] = &words[len(words)-1]
+		index, bit := sketchBit(key)
+		lex.sketch[index] |= bit
 	}
 	return lex
 }
