@@ -203,7 +203,7 @@ func TestSavedPages(t *testing.T) {
 	const canonical = `<link href="http://example.org/c?a=1&amp;b=2" rel=canonical>`
 	for page, want := range map[string]string{
 		"\uFEFF<!DOCTYPE html><p>x":                                            "file:///my%20pages/a.html",
-		"<table><tr><td>a fragment":                                            "file:///my%20pages/a.html",
+		"<ADDRESS>a fragment":                                                  "file:///my%20pages/a.html",
 		"Warning: bad call\n<HTML>" + canonical:                                "http://example.org/c?a=1&b=2",
 		`<html><meta property="og:url" content="http://example.org/og">`:       "http://example.org/og",
 		"<!-- saved from url=(0020)http://example.org/s --><html>" + canonical: "http://example.org/s",

@@ -3,6 +3,8 @@ package message
 import (
 	"bytes"
 	"slices"
+
+	"golang.org/x/net/html/atom"
 )
 
 // A Media is what a Content-Type says about a body.
@@ -36,11 +38,7 @@ func MediaOf(contentType []byte) Media {
 // sniffSize is how far into a body its kind must show.
 const sniffSize = 4096
 
-var (
-	documentTags = []string{"!doctype html", "html", "head", "body"}
-	fragmentTags = []string{"title", "meta", "script", "style", "div", "table", "tr", "ul", "ol", "li", "dl", "p", "a", "b", "i",
-		"h1", "h2", "h3", "span", "font", "center", "br", "pre", "form", "main", "article", "section", "header", "nav"}
-)
+var documentTags = []string{"!doctype html", "html", "head", "body"}
 
 // LooksLikeHTML reports whether a body of unknown type is a page or a part of one.
 func LooksLikeHTML(body []byte) bool {
@@ -52,12 +50,12 @@ func LooksLikeHTML(body []byte) bool {
 	if len(head) == 0 || head[0] == '{' || head[0] == '[' || !looksLikeText(head) { // JSON may quote a page
 		return false
 	}
-	if startsWithTag(head, fragmentTags) {
+	if startsWithElement(head) {
 		return true
 	}
 	commented := HasPrefix(head, "<!--")
 	for at, c := range head {
-		if c == '<' && (startsWithTag(head[at:], documentTags) || commented && startsWithTag(head[at:], fragmentTags)) {
+		if c == '<' && (startsWithTag(head[at:], documentTags) || commented && startsWithElement(head[at:])) {
 			return true
 		}
 	}
@@ -69,6 +67,16 @@ func startsWithTag(text []byte, names []string) bool {
 		end := 1 + len(name)
 		return end < len(text) && Is(text[1:end], name) && (text[end] <= ' ' || text[end] == '>' || text[end] == '/')
 	})
+}
+
+// startsWithElement goes by HTML's vocabulary, less the names that start XML files.
+func startsWithElement(text []byte) bool {
+	end := bytes.IndexAny(text, " \t\r\n/>")
+	if text[0] != '<' || end < 0 {
+		return false
+	}
+	name := atom.Lookup(bytes.ToLower(text[1:end]))
+	return name != 0 && name != atom.Svg && name != atom.Math
 }
 
 func hasUTF16Mark(text []byte) bool {
