@@ -13,7 +13,9 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
-func parse(html string) *tree.Page { return tree.ParsePage("file:///page.html", html, time.Time{}, false) }
+func parse(html string) *tree.Page {
+	return tree.ParsePage("file:///page.html", html, time.Time{}, false)
+}
 
 func mustClass(t testing.TB, name string) Class {
 	t.Helper()

@@ -79,6 +79,7 @@ func (t *task) locate(field int, indexes []*spot.Index) error {
 			key := sought{g.example, g.values[field]}
 			if _, ok := found[key]; !ok && spot.Key(key.value) != "" {
 				found[key] = slices.Concat(g.spots[field], in(indexes[g.example], key.value))
+				slices.SortStableFunc(found[key], func(a, b *spot.Spot) int { return a.Origin - b.Origin })
 			}
 			g.spots[field] = found[key]
 		}

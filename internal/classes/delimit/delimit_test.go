@@ -51,9 +51,11 @@ func TestSearchSaysWhetherItGaveUp(t *testing.T) {
 		for i := range items {
 			fmt.Fprintf(&filler, "<p>item %d</p>", i)
 		}
-		// What follows the last value also stands between the values, so it has no tail.
-		row := filler.String() + "<b>value</b>"
-		_, err := Learn(Class{HeadTail: true}, labelAll(row+row+filler.String()+"<b>other</b>", "value"), 1)
+		// The third row is no example, but just like the second, so no tail can skip it.
+		row := filler.String() + "x<b>value</b>"
+		pages := labelAll("<b>value</b>"+row+row, "value")
+		pages[0].Tuples = pages[0].Tuples[:2]
+		_, err := Learn(Class{HeadTail: true}, pages, 1)
 		if err == nil || errors.Is(err, ErrGaveUp) != wantGaveUp {
 			t.Errorf("%d items: error %v", items, err)
 		}

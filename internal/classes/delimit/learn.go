@@ -39,7 +39,9 @@ type learner struct {
 	gaps   []gap
 	pages  []string
 	values [][]stretch // by page
-	budget int         // bytes that the search may still read
+
+	lastShape shape // the last that the search tries
+	budget    int   // bytes that it may still read
 }
 
 // Learn finds a wrapper of the class that gives exactly the labelled values.
@@ -50,7 +52,7 @@ type learner struct {
 // right delimiter is cut to the fewest whole tags that still work, so that it
 // does not hold data that the examples share by chance.
 func Learn(class Class, pages []spot.Labelled, fields int) (*Wrapper, error) {
-	l := learner{Wrapper: &Wrapper{Class: class, Pairs: make([]Pair, fields)}, budget: searchBytes}
+	l := learner{Wrapper: &Wrapper{Class: class, Pairs: make([]Pair, fields)}}
 	for i, page := range pages {
 		if err := l.addPage(i, page); err != nil {
 			return nil, err

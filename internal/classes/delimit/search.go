@@ -29,8 +29,37 @@ type window struct {
 	from, lo, hi int
 }
 
-// searchFrame finds the head, tail, open and close delimiters of the class.
+// searchFrame finds the head, tail, open and close delimiters of the class. The
+// longest first left delimiter may have swallowed the tags that would serve best,
+// so a short search among whole tags, with a short left delimiter, comes first.
 func (l *learner) searchFrame() error {
+	if !l.Class.HeadTail && !l.Class.OpenClose {
+		return nil
+	}
+	longest := l.Pairs[0].Left
+	if short := wholeTagSuffixes(longest); len(short) > 0 {
+		if l.Pairs[0].Left = short[0]; l.checkLefts() == nil && l.search(severalTags, searchBytes/10) {
+			return nil
+		}
+	}
+	if l.Pairs[0].Left = longest; l.search(anyText, searchBytes) {
+		return nil
+	}
+	missing := "head, open, close and tail"
+	if !l.Class.OpenClose {
+		missing = "head and tail"
+	} else if !l.Class.HeadTail {
+		missing = "open and close"
+	}
+	if l.budget < 0 {
+		return l.gaps[0].failf(0, "%w: the search for %s delimiters reached its bound of %d MiB read; a wrapper may still exist", ErrGaveUp, missing, searchBytes>>20)
+	}
+	return l.gaps[0].failf(0, "no %s delimiters of up to %d bytes set the tuples apart from the rest of the page", missing, maxDelimiterBytes)
+}
+
+// search tries the shapes up to the given one, and reads at most budget bytes.
+func (l *learner) search(lastShape shape, budget int) bool {
+	l.lastShape, l.budget = lastShape, budget
 	var gaps []gap // those in which a tuple may start or the tuples may end
 	var windows []window
 	for _, g := range l.gaps {
@@ -39,22 +68,10 @@ func (l *learner) searchFrame() error {
 			gaps, windows = append(gaps, g), append(windows, w)
 		}
 	}
-	missing := "head and tail"
-	switch {
-	case l.Class.OpenClose:
-		if l.searchOpenClose(gaps, windows) {
-			return nil
-		}
-		if missing = "open and close"; l.Class.HeadTail {
-			missing = "head, open, close and tail"
-		}
-	case !l.Class.HeadTail || l.searchHeadTail(gaps, windows):
-		return nil
+	if l.Class.OpenClose {
+		return l.searchOpenClose(gaps, windows)
 	}
-	if l.budget < 0 {
-		return gaps[0].failf(0, "%w: the search for %s delimiters reached its bound of %d MiB read; a wrapper may still exist", ErrGaveUp, missing, searchBytes>>20)
-	}
-	return gaps[0].failf(0, "no %s delimiters of up to %d bytes set the tuples apart from the rest of the page", missing, maxDelimiterBytes)
+	return l.searchHeadTail(gaps, windows)
 }
 
 // searchOpenClose takes the windows from which the first left delimiter is right.
@@ -221,7 +238,7 @@ const (
 func (l *learner) solutions(windows []window, backwards bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		w, seen := windows[0], map[string]bool{}
-		for shape := oneTag; shape <= anyText; shape++ {
+		for shape := oneTag; shape <= l.lastShape; shape++ {
 			for step := 0; step <= w.hi-w.lo && l.budget >= 0; step++ {
 				start := w.lo + step
 				if backwards {

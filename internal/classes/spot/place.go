@@ -12,7 +12,7 @@ import (
 type Example struct {
 	Page  *tree.Page
 	Keys  []string  // by field; "" for an absent value
-	Spots [][]*Spot // by field; not empty unless the value is absent
+	Spots [][]*Spot // by field, in order of Origin; not empty unless the value is absent
 }
 
 // A Placement is a choice of spots.
@@ -239,8 +239,10 @@ func (p *placer) neighbours(e Example, anchor sighting) []sighting {
 		if field == anchor.field {
 			continue
 		}
-		spots = slices.SortedStableFunc(slices.Values(spots), func(a, b *Spot) int { return distance(a) - distance(b) })
-		for _, s := range spots[:min(len(spots), maxNeighbours)] {
+		middle, _ := slices.BinarySearchFunc(spots, anchor.Origin, func(s *Spot, origin int) int { return s.Origin - origin })
+		spots = slices.Clone(spots[max(0, middle-maxNeighbours/2):min(len(spots), middle+maxNeighbours/2)])
+		slices.SortStableFunc(spots, func(a, b *Spot) int { return distance(a) - distance(b) })
+		for _, s := range spots {
 			r, vote := relation{field: field, kind: s.Kind}, s.weight*math.Pow(levelWeight, float64(anchor.Lift))
 			common, side := anchor.at, anchor.at
 			for !Holds(t, common, s.at) {
