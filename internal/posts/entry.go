@@ -36,8 +36,14 @@ type entry struct {
 	id, permalink, replyTo string
 }
 
+// A source is a page to read. If it was measured, its dates need not be sought again.
+type source struct {
+	*tree.Page
+	measured *records.Page
+}
+
 // findEntries runs a wrapper, keeping out of the ranges that are taken.
-func findEntries(w *wrap.Wrapper, p *tree.Page, taken []Span) []entry {
+func findEntries(w *wrap.Wrapper, p source, taken []Span) []entry {
 	text, lang := w.Field(records.TextField), p.Lang()
 	found := w.Records(p.Tree)
 	var starts []tree.Node
@@ -63,7 +69,8 @@ func findEntries(w *wrap.Wrapper, p *tree.Page, taken []Span) []entry {
 		}
 		e.signature = record.First(w.Field(records.SignatureField).Paths...)
 		e.findFurniture(text.Without)
-		e.findDate(w.Field(records.DateField), lang)
+		e.findStamps(p, w.Field(records.DateField), lang)
+		e.findDate(w.Field(records.DateField))
 		e.findAuthor(w.Field(records.AuthorField), lang)
 		// Only the first post may have a byline of its own kind.
 		if e.fitted || len(entries) == 0 && e.date != nil && e.author != "" || len(w.Fields) == 1 {
@@ -125,18 +132,47 @@ func (e *entry) isText(n tree.Node) bool {
 
 // frame yields the record's elements and texts that are no part of the post's text.
 func (e *entry) frame(yield func(tree.Node) bool) {
-	for n := range e.Nodes() {
-		if !e.isText(n) && !yield(n) {
+	nested := e.Nested
+	for n := e.Start; n < e.End; n++ {
+		for len(nested) > 0 && nested[0].End <= n {
+			nested = nested[1:]
+		}
+		switch {
+		case len(nested) > 0 && nested[0].Holds(n):
+			n = nested[0].End - 1
+		case n == e.signature || e.Tree.Tag(n) == atom.Svg:
+			n = e.Tree.End(n) - 1
+		case n > e.body && len(e.without) == 0 && n < e.Tree.End(e.body):
+			n = e.Tree.End(e.body) - 1
+		case !e.isText(n) && !yield(n):
 			return
 		}
 	}
 }
 
-func (e *entry) findDate(field wrap.Field, lang string) {
-	e.stamps = byline.Stamps(e.Tree, lang, e.Start, e.End, func(n tree.Node) bool {
-		_, nested := slices.BinarySearchFunc(e.Nested, n, func(r Span, n tree.Node) int { return cmp.Compare(r.Start, n) })
-		return nested || n == e.signature || n == e.body && len(e.without) == 0 && !e.holdsField(n, field) || e.Tree.Tag(n) == atom.Blockquote && n > e.body
-	})
+// findStamps lists the record's dates, but for those in its text and in nested replies.
+func (e *entry) findStamps(p source, date wrap.Field, lang string) {
+	// A byline may stand bare in the same element as the text.
+	bodyHasByline := len(e.without) > 0 || e.First(date.Paths...) == e.body
+	body := Span{Start: e.body, End: p.End(e.body)}
+	nestedAt := func(n tree.Node) bool {
+		next, exact := slices.BinarySearchFunc(e.Nested, n, func(r Span, n tree.Node) int { return cmp.Compare(r.Start, n) })
+		return exact || next > 0 && e.Nested[next-1].Holds(n)
+	}
+	if p.measured == nil {
+		e.stamps = byline.Stamps(e.Tree, lang, e.Start, e.End, func(n tree.Node) bool {
+			return n == e.signature || n == e.body && !bodyHasByline || e.Tree.Tag(n) == atom.Blockquote && n > e.body || nestedAt(n)
+		})
+		return
+	}
+	for _, stamp := range p.measured.StampsIn(Span{Start: e.Start, End: e.End}) {
+		if n := stamp.Node; !nestedAt(n) && (bodyHasByline && body.Holds(n) || !e.isText(n) && n != e.body) {
+			e.stamps = append(e.stamps, stamp)
+		}
+	}
+}
+
+func (e *entry) findDate(field wrap.Field) {
 	for n := range e.All(field.Paths...) {
 		for i, stamp := range e.stamps {
 			if stamp.Role == byline.Posted && n <= stamp.Node && stamp.Node < e.Tree.End(n) {
@@ -151,11 +187,6 @@ func (e *entry) findDate(field wrap.Field, lang string) {
 			return
 		}
 	}
-}
-
-// holdsField reports a byline that stands bare in the same element as the text.
-func (e *entry) holdsField(n tree.Node, field wrap.Field) bool {
-	return e.First(field.Paths...) == n
 }
 
 func (e *entry) stampsIn(r Span) []byline.Stamp {

@@ -77,13 +77,9 @@ type reading struct {
 	cues    []cue
 }
 
-const (
-	// maxRuns is how many of a page's runs are read in full. The second may be
-	// the thread, where the first is a long list of related threads.
-	maxRuns = 2
-	// maxRows is how many records a wrapper is learned from.
-	maxRows = 24
-)
+// maxRuns is how many of a page's runs are read in full. The second may be
+// the thread, where the first is a long list of related threads.
+const maxRuns = 2
 
 func study(p *tree.Page) *pageStudy {
 	s := &pageStudy{page: records.Measure(p), setting: settingOf(p)}
@@ -103,6 +99,10 @@ func study(p *tree.Page) *pageStudy {
 			return s
 		}
 		rejected = append(rejected, spansOf(r.entries)...)
+	}
+	// Any article is a lone record, so one counts only where there is some sign of a forum.
+	if set := s.setting; !set.isForum() && !set.threadPath && !set.forumLinks {
+		return s
 	}
 	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.entries[0].drawsOn) {
 		s.keep(r)
@@ -138,26 +138,29 @@ func (s *pageStudy) keep(r *reading) bool {
 }
 
 func (s *pageStudy) readRun(run records.Run) *reading {
-	r := &reading{rows: run.Records, layout: run.Layout}
-	if rows := records.Spread(run.Records, maxRows); len(rows) > run.Layout.Rows() {
-		if r.layout = records.Analyse(rows); r.layout == nil {
-			return nil
-		}
-	}
-	r.template = &template{posts: r.layout.Wrapper()}
-	if r.entries = r.template.entries(s.page.Page); len(r.entries) == 0 {
+	r := s.read(run.Records, run.Layout)
+	if r == nil {
 		return nil
 	}
-	if opening, layout := s.page.Lone(spansOf(r.entries), r.entries[0].body); layout != nil {
-		r.template.opening = layout.Wrapper()
-		if entries := r.template.entries(s.page.Page); len(entries) > 1 && entries[0].opening && s.isOpening(&entries[0], &entries[1], layout) {
-			r.entries, r.opening = entries, &opening
-		} else {
-			r.template.opening = nil
+	if sample, layout := s.page.Lone(spansOf(r.entries), r.entries[0].body); layout != nil {
+		w := layout.Wrapper()
+		if e := findOpening(w, s.source(), r.entries); e != nil && s.isOpening(e, &r.entries[0], layout) {
+			r.template.opening, r.entries, r.opening = w, slices.Insert(r.entries, 0, *e), &sample
 		}
 	}
 	return r
 }
+
+// read runs a layout's wrapper on the page, and returns nil if it finds nothing.
+func (s *pageStudy) read(rows []records.Sample, layout *records.Layout) *reading {
+	r := &reading{rows: rows, layout: layout, template: &template{posts: layout.Wrapper()}}
+	if r.entries = findEntries(r.template.posts, s.source(), nil); len(r.entries) == 0 {
+		return nil
+	}
+	return r
+}
+
+func (s *pageStudy) source() source { return source{s.page.Page, s.page} }
 
 // isOpening tells an opening post from a notice or a description above the posts.
 func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
@@ -172,7 +175,7 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 	// A box that also holds the replies may be the whole thread's, with a column heading for its text.
 	const shortest = 40
 	long := p.FreeTextIn(p.Subtree(e.body)) >= shortest
-	if p.End(e.Start) > reply.Start && !long {
+	if (p.End(e.Start) > reply.Start || e.date == nil && reply.date != nil) && !long {
 		return false
 	}
 	if class := firstClass(p.Tree, e.body); class != "" && class == firstClass(p.Tree, reply.body) {
@@ -195,9 +198,5 @@ func (s *pageStudy) readLone() *reading {
 	if layout == nil {
 		return nil
 	}
-	r := &reading{rows: []records.Sample{sample}, layout: layout, template: &template{posts: layout.Wrapper()}}
-	if r.entries = r.template.entries(s.page.Page); len(r.entries) == 0 {
-		return nil
-	}
-	return r
+	return s.read([]records.Sample{sample}, layout)
 }

@@ -131,18 +131,24 @@ func (t *template) source() forum.Template {
 
 // entries finds the page's posts and their bylines.
 func (t *template) entries(p *tree.Page) []entry {
-	entries := findEntries(t.posts, p, nil)
-	if t.opening == nil {
-		return entries
-	}
-	replies := spansOf(entries)
-	for _, e := range findEntries(t.opening, p, replies) {
-		if len(entries) == 0 || e.body < entries[0].Start && !e.repeats(&entries[0]) {
-			e.opening = true
-			return slices.Insert(entries, 0, e)
+	entries := findEntries(t.posts, source{Page: p}, nil)
+	if t.opening != nil {
+		if e := findOpening(t.opening, source{Page: p}, entries); e != nil {
+			return slices.Insert(entries, 0, *e)
 		}
 	}
 	return entries
+}
+
+// findOpening returns the first post that a wrapper finds above the replies, or nil.
+func findOpening(w *wrap.Wrapper, p source, replies []entry) *entry {
+	for _, e := range findEntries(w, p, spansOf(replies)) {
+		if len(replies) == 0 || e.body < replies[0].Start && !e.repeats(&replies[0]) {
+			e.opening = true
+			return &e
+		}
+	}
+	return nil
 }
 
 func spansOf(entries []entry) []Span {

@@ -97,7 +97,7 @@ type features struct {
 }
 
 // maxJudged is how many records are looked at closely.
-const maxJudged = 12
+const maxJudged = 8
 
 func (s *pageStudy) measure(r *reading) features {
 	p := s.page

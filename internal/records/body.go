@@ -18,7 +18,7 @@ func (l *Layout) weighColumns() {
 	space := make([]float64, 2*len(l.rows)*len(l.columns))
 	for _, c := range slices.Backward(l.columns) {
 		c.value, c.prose, space = space[:len(l.rows)], space[len(l.rows):2*len(l.rows)], space[2*len(l.rows):]
-		if c == l.author || c.class.Has(hints.Hidden) || l.isSignature(c) {
+		if c == l.author || c.label.tag != "div" && c.label.tag != "p" && l.isUnderRule(c) || c.class.Has(hints.Hidden) || l.isSignature(c) {
 			continue
 		}
 		clear(texts)
@@ -168,7 +168,7 @@ func (l *Layout) bodyScore(c *column) float64 {
 	if isHeading(c.label.tag) {
 		score *= 0.3
 	}
-	if l.startsWithRule(c) {
+	if l.startsWithRule(c) || l.share(c) < 1 && l.isUnderRule(c) {
 		score *= 0.2
 	}
 	for around := c.parent; around.parent != nil; around = around.parent {
@@ -230,7 +230,9 @@ func (l *Layout) hasTextBeside(c, body *column) bool {
 		if body.cells[row] == tree.None && parent.value[row] > 0 {
 			return true
 		}
-		if !l.isRunningText(c) && parent.prose[row] > shortLine/3 {
+		// A box that every record has is the software's, and what stands beside it is not the text.
+		isOwnBox := c.count == parent.count && (c.count > 2 || c.class.Has(hints.Content)) && c.value[row] > 0
+		if !l.isRunningText(c) && parent.prose[row] > shortLine/3 && !isOwnBox {
 			return true
 		}
 	}
@@ -294,10 +296,24 @@ func (l *Layout) isSignatureOf(c, body *column) bool {
 	if l.isSignature(c) {
 		return true
 	}
-	if !body.precedes(c) || l.isRunningText(c) && !c.label.isMarked() || body.holds(c) && (c.parent != body || !l.isLast(c)) {
+	if !body.precedes(c) || body.holds(c) && (c.parent != body || !l.isLast(c)) {
 		return false
 	}
-	return l.startsWithRule(c) || l.followsAuthor(c)
+	if body.holds(c) && l.isRunningText(c) && !c.label.isMarked() {
+		// Authors sign off in the same words too, and those words are theirs.
+		return l.isUnderRule(c) && l.followsAuthor(c)
+	}
+	return l.startsWithRule(c) || !body.holds(c) && l.isUnderRule(c) && c.parent == body.parent && l.share(c) < 1 || l.followsAuthor(c)
+}
+
+func (l *Layout) isUnderRule(c *column) bool {
+	for row, n := range c.filled {
+		t := l.rows[row].Tree
+		if before := t.PrevSibling(n); before == tree.None || t.Tag(before) != atom.Hr {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *Layout) isLast(c *column) bool {

@@ -273,6 +273,22 @@ func (l *Layout) span() int {
 	return span
 }
 
+// landmarks lists columns that every record is likely to have. The link to a
+// profile comes last, since a guest has none.
+func (l *Layout) landmarks() []*column {
+	const most = 8
+	landmarks := slices.DeleteFunc([]*column{l.date, l.body}, func(c *column) bool { return c == nil })
+	for _, c := range l.columns {
+		if len(landmarks) < most && c.count == len(l.rows) && len(c.children) == 0 && c != l.date && c != l.author && !l.body.holds(c) {
+			landmarks = append(landmarks, c)
+		}
+	}
+	if l.author != nil {
+		landmarks = append(landmarks, l.author)
+	}
+	return landmarks
+}
+
 // distinction returns a path that only a record's first element holds, where
 // the record's own path also matches other elements within the records.
 func (l *Layout) distinction(w *wrap.Wrapper, records []wrap.Record) wrap.Path {
@@ -289,7 +305,10 @@ func (l *Layout) distinction(w *wrap.Wrapper, records []wrap.Record) wrap.Path {
 	}
 	var best wrap.Path
 	fewest := len(strays)
-	for _, c := range l.fields() {
+	for _, c := range l.landmarks() {
+		if fewest == 0 {
+			break
+		}
 		examples, i, inFirst := slices.Clone(strays), 0, 0
 		for row := range l.body.filled {
 			first := records[i]
@@ -307,9 +326,6 @@ func (l *Layout) distinction(w *wrap.Wrapper, records []wrap.Record) wrap.Path {
 	}
 	return best
 }
-
-// Rows returns how many records were aligned.
-func (l *Layout) Rows() int { return len(l.rows) }
 
 // nameScore is the evidence that one cell is the author's name. It falls with the distance from the date.
 func (l *Layout) nameScore(c *column, row int) float64 {

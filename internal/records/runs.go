@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/byline"
+	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/wrap"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -34,6 +35,9 @@ const (
 func (p *Page) Runs() []Run {
 	var runs []Run
 	for _, starts := range p.candidates() {
+		if slices.ContainsFunc(runs, func(r Run) bool { return r.accountsFor(starts) }) {
+			continue
+		}
 		run := p.analyseRun(starts)
 		// The byline may follow the text, in a sibling of its own.
 		for shift := 0; shift < maxShift && (run.Layout == nil || run.Layout.top() == nil && run.Layout.share(run.Layout.body) < 1); shift++ {
@@ -66,6 +70,36 @@ func (p *Page) analyseRun(starts []tree.Node) Run {
 		run.Score = run.Layout.score() * float64(len(starts))
 	}
 	return run
+}
+
+// accountsFor reports whether a run is sound, and other starts are only another
+// view of its records, or of some of them. Most candidates are.
+func (r *Run) accountsFor(starts []tree.Node) bool {
+	l := r.Layout
+	if len(starts) > len(r.Records) || l.date == nil || l.author == nil || l.share(l.body) < 1 || l.share(l.date) < 0.8 || !l.body.class.Has(hints.Body|hints.Content|hints.Post) {
+		return false
+	}
+	previous := -1
+	for _, start := range starts {
+		at, exact := slices.BinarySearchFunc(r.Records, start, func(s Sample, n tree.Node) int { return cmp.Compare(s.Start, n) })
+		switch t := r.Records[0].Tree; {
+		case exact, at < len(r.Records) && r.Records[at].Start < t.End(start) && r.Records[at].fills(start):
+		case at > 0 && start < r.Records[at-1].End:
+			at--
+		default:
+			return false
+		}
+		if at == previous {
+			return false
+		}
+		previous = at
+	}
+	return true
+}
+
+// fills reports whether a record has nearly all the text of an element around it.
+func (s *Sample) fills(around tree.Node) bool {
+	return s.Page.TextIn(s.Page.Subtree(around))-s.Page.TextIn(wrap.Range{Start: s.Start, End: s.End}) < shortLine
 }
 
 // Spread returns at most limit records: the first ones, and a quarter from the end.
@@ -121,7 +155,7 @@ func (p *Page) candidates() [][]tree.Node {
 	var best [][]tree.Node
 	for _, c := range found[:min(len(found), maxCandidates)] {
 		// Every post would have to be a tenth of the size for a smaller run to win.
-		if c.text >= found[0].text/30 {
+		if c.text >= found[0].text/10 {
 			best = append(best, c.starts)
 		}
 	}
