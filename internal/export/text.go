@@ -8,9 +8,9 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"strings"
 	"time"
-	"unicode"
+
+	"github.com/threadmill/threadmill/internal/spreadsheet"
 )
 
 // printable turns times into ISO 8601 text, with a Z only where the zone is known.
@@ -143,16 +143,8 @@ func cell(c column, v reflect.Value) string {
 	case nil:
 		return ""
 	case string:
-		return defuse(value)
+		return spreadsheet.Defuse(value)
 	default:
 		return fmt.Sprint(value)
 	}
-}
-
-// defuse puts an apostrophe before text that a spreadsheet would run as a formula.
-func defuse(text string) string {
-	if strings.IndexAny(strings.TrimLeftFunc(text, unicode.IsSpace), "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "\t\r") == 0 {
-		return "'" + text
-	}
-	return text
 }

@@ -30,8 +30,9 @@ func terms(text string) iter.Seq[term] {
 			return from < 0 || yield(term{fold(text[from:end]), from, end})
 		}
 		for i, r := range text {
+			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && (start >= 0 || isUnspaced(r))
 			switch {
-			case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !(unicode.IsMark(r) && (start >= 0 || isUnspaced(r))):
+			case !inWord:
 				if !flush(i) {
 					return
 				}
