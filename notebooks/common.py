@@ -10,6 +10,7 @@ import duckdb
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 FORMAT_VERSION = 1
@@ -28,9 +29,22 @@ TABLES = (
 
 MAIN, WARN, GREY, PALE = "#0f766e", "#d97706", "#8a9491", "#d5dad7"
 
+# Matplotlib's own font lacks East Asian scripts, so these follow it where installed.
+FALLBACK_FONTS = (
+    "Noto Sans CJK JP",
+    "Arial Unicode MS",
+    "Hiragino Sans",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+)
+
 plt.rcParams.update(
     {
         "figure.constrained_layout.use": True,
+        "font.family": [
+            "DejaVu Sans",
+            *(name for name in FALLBACK_FONTS if name in fontManager.get_font_names()),
+        ],
         "figure.dpi": 100,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -45,7 +59,7 @@ plt.rc(
     "axes",
     prop_cycle=f"cycler(color={[MAIN, WARN, '#3b6fd4', '#b5447e', '#6b4fbb', '#5c6664', '#8f9a1d', '#22b3c9']})",
 )
-# Names come in every script, and the default font has only some.
+# Names come in every script, and no font has all of them.
 warnings.filterwarnings("ignore", message="Glyph .* missing from")
 
 
@@ -115,7 +129,7 @@ def bars(
     drawn = ax.barh(places, values, color=colors)
     ax.bar_label(drawn, fmt="{:.1%}" if share else "{:,.0f}", padding=3, fontsize=9)
     ax.set_yticks(places, shorten(names))
-    ax.set_ylim(max(len(names), 4) - 0.4, -0.6)  # or a lone bar would fill the plot
+    ax.set_ylim(max(len(names), 2) - 0.4, -0.6)  # or a lone bar would fill the plot
     if share:
         ax.set(xlim=(0, 1.18), xticks=[0, 0.25, 0.5, 0.75, 1])
         ax.xaxis.set_major_formatter(PercentFormatter(1))
