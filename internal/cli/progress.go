@@ -98,12 +98,15 @@ func progressBar(p job.Progress, figures string, width int) string {
 }
 
 func describeProgress(p job.Progress, elapsed time.Duration) string {
-	if p.Total == 0 {
-		return "working"
-	}
 	amount := func(n float64) string { return counted(int64(n), "page") }
 	if p.Stage == job.Scan {
 		amount = formatBytes
+	}
+	switch {
+	case p.Total == 0 && p.Done == 0:
+		return "started"
+	case p.Total == 0:
+		return amount(float64(p.Done)) + " so far"
 	}
 	text := fmt.Sprintf("%d%% of %s", 100*p.Done/p.Total, amount(float64(p.Total)))
 	if p.Done > p.Resumed && elapsed > 0 {

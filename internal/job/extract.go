@@ -107,9 +107,12 @@ func (e *extraction) run(ctx context.Context) error {
 	if len(todo) == 0 {
 		return nil
 	}
+	// The total is not worth opening every spill file in each of a cluster's tasks.
 	counts := map[string]int64{}
-	if err := e.spills.Summarize(counts, func(table.Error) error { return nil }); err != nil {
-		return err
+	if e.Progress != nil && e.Shard.Count <= 1 {
+		if err := e.spills.Summarize(counts, func(table.Error) error { return nil }); err != nil {
+			return err
+		}
 	}
 	share := func(partitions int64) int64 { return counts[countPages] * partitions / int64(e.partitions) }
 	e.meter.begin(Extract, share(mine-int64(len(todo))), share(mine))

@@ -26,6 +26,9 @@ const (
 	// spilledProbeRanks makes the scan spill one in 32 of the pages that fail
 	// the gate. Those are the probes of any large site, which so need no reread.
 	spilledProbeRanks = math.MaxUint64 / 32
+	// minProbes are parsed even if that takes rereading, which in Common Crawl
+	// is a request each. If half a forum's pages show posts, six miss it once in 64.
+	minProbes = 6
 	// maxSampleRounds is how often the sampler may ask for more pages.
 	maxSampleRounds = 3
 	// maxSampleBytes bounds the markup that one worker holds as trees. A
@@ -211,8 +214,10 @@ func (p *probeSet) offer(url string) {
 }
 
 func (p *probeSet) urls() (list []string) {
-	for _, probe := range p.lowest {
-		list = append(list, probe.url)
+	for i, probe := range p.lowest {
+		if i < minProbes || probe.rank < spilledProbeRanks {
+			list = append(list, probe.url)
+		}
 	}
 	return list
 }

@@ -11,8 +11,8 @@ const progressInterval = 200 * time.Millisecond
 // Progress says how far a stage has come.
 type Progress struct {
 	Stage Stage
-	// Done and Total are bytes of input in the scan, and HTML responses in the
-	// extraction. Total is an estimate where remote files have unknown sizes.
+	// Done and Total are bytes of input in the scan, and pages in the extraction.
+	// Total is an estimate where remote files have unknown sizes, and 0 if unknown.
 	Done, Total int64
 	// Resumed is the part of Done that an earlier run did.
 	Resumed int64
@@ -65,7 +65,10 @@ func (m *meter) begin(stage Stage, resumed, total int64) {
 
 func (m *meter) tell() {
 	if m.report != nil && m.stage != AllStages {
-		done := m.done.Load()
-		m.report(Progress{Stage: m.stage, Done: done, Total: max(done, m.total.Load()), Resumed: m.resumed})
+		p := Progress{Stage: m.stage, Done: m.done.Load(), Total: m.total.Load(), Resumed: m.resumed}
+		if p.Total > 0 {
+			p.Total = max(p.Total, p.Done)
+		}
+		m.report(p)
 	}
 }
