@@ -37,6 +37,20 @@ func ParseModels(name string, data []byte) ([]forum.Model, error) {
 	return models, nil
 }
 
+// FormatModels returns a model file for a person to edit.
+func FormatModels(models []forum.Model) ([]byte, error) {
+	var file bytes.Buffer
+	encoder := json.NewEncoder(&file)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	for _, model := range models {
+		if err := encoder.Encode(model); err != nil {
+			return nil, err
+		}
+	}
+	return file.Bytes(), nil
+}
+
 // An object is the bytes of one model in its file.
 type object struct{ start, end int }
 

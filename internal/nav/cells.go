@@ -225,7 +225,7 @@ func (p *Page) labelCounts(list *List) meaning {
 			// A row may begin with its own number.
 			bare = slices.DeleteFunc(bare, func(c *count) bool { return c.at < row.Link.Node })
 		}
-		if len(labels) > len(bare) && len(bare) > 0 && labels[0] == threadsWord {
+		if len(labels) > len(bare) && labels[0] == threadsWord {
 			labels = labels[1:] // the heading of the titles
 		}
 		for j := 0; j < len(bare) && len(labels) == len(bare); j++ {

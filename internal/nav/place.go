@@ -170,17 +170,28 @@ func (l *locator) choosePager() {
 		case related && l.turnsPages(g):
 			l.pager = g
 			l.claims = append(l.claims, claim{first, address, pagerWeight})
-		case !g.unlinked || g.inContent || urls.Parse(g.numbered[0].URL, "").Kind == urls.Aside || l.of == forum.ThreadPage && address.Kind == urls.Board && own.Kind == urls.Thread:
-		case first != "" && (own.Jump || own.Vague) && !address.Vague:
+		case g.inContent || urls.Parse(g.numbered[0].URL, "").Kind == urls.Aside || l.isBoardOf(address, own):
+		case first != "" && (own.Jump && g.unlinked || own.Vague) && !address.Vague:
 			l.pager = g
 			l.claims = append(l.claims, claim{first, address, pagerWeight})
-		case sharesNumber(l.self, g.numbered[0].URL) && l.turnsPages(g):
+		case g.unlinked && sharesNumber(l.self, g.numbered[0].URL) && l.turnsPages(g):
 			l.pager = g
 		}
 		if l.pager != nil {
 			return
 		}
 	}
+}
+
+// isBoardOf reports whether a pager on a thread's page is that of its board.
+func (l *locator) isBoardOf(pager, own urls.Address) bool {
+	if l.of != forum.ThreadPage {
+		return false
+	}
+	if l.rules != nil && l.rules.Link(pager.First) == forum.IndexLink {
+		return true
+	}
+	return pager.Kind == urls.Board && own.Kind != urls.Board
 }
 
 // turnsPages tells page links from numbered links to the posts of this page.

@@ -42,6 +42,7 @@ var lexicon = sync.OnceValue(func() map[string]meaning {
 		if m, ok := meanings[name]; ok {
 			for word := range strings.FieldsSeq(words) {
 				table[word] |= m
+				table[strings.TrimSuffix(word, "*")] |= m
 			}
 		}
 	}
