@@ -3,6 +3,8 @@ package nav
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -52,8 +54,8 @@ type line struct {
 
 func (p *Page) readCells(row Span, title tree.Link) cells {
 	var c cells
-	var l line
-	var blockEnds []tree.Node
+	var endBuffer [16]tree.Node
+	l, blockEnds := line{text: make([]byte, 0, maxCellBytes)}, endBuffer[:0]
 	for n := row.Start; n < row.End; n++ {
 		for len(blockEnds) > 0 && blockEnds[len(blockEnds)-1] <= n {
 			blockEnds = blockEnds[:len(blockEnds)-1]
@@ -80,6 +82,11 @@ func (p *Page) readCells(row Span, title tree.Link) cells {
 }
 
 func (p *Page) dateInAttribute(n tree.Node) (dates.Match, bool) {
+	switch p.Tag(n) {
+	case atom.Time, atom.Abbr, atom.Span, atom.A, atom.Td, 0:
+	default:
+		return dates.Match{}, false
+	}
 	for name, value := range p.Attrs(n) {
 		if (name == "datetime" || name == "title" || name == "data-time" || name == "data-timestamp") && len(value) <= maxNameBytes && strings.ContainsAny(value, "0123456789") {
 			if m, ok := dates.FromAttr(value, p.lang); ok && m.HasDay {
@@ -115,7 +122,7 @@ func (p *Page) addText(c *cells, l *line, n tree.Node, title tree.Link) {
 // isPageOfRow reports whether a numbered link in a row leads to a page of its thread.
 func (p *Page) isPageOfRow(link, title tree.Link) bool {
 	_, isLater := urls.Diff(title.URL, link.URL)
-	if !isLater && link.URL != title.URL && !urls.Parse(link.URL, title.Anchor).Later() {
+	if !isLater && link.URL != title.URL && !p.target(link).Later() {
 		return false
 	}
 	// The count of replies may link to the thread too, but it has its cell to itself.
@@ -127,11 +134,13 @@ func (p *Page) isPageOfRow(link, title tree.Link) bool {
 }
 
 func (p *Page) isProfile(link, title tree.Link) bool {
-	a := urls.Parse(link.URL, link.Anchor)
-	if a.Kind == urls.Aside {
+	switch t := p.target(link); {
+	case t.kind == urls.Aside:
 		return !strings.Contains(link.URL, "tag")
+	case t.kind != urls.Unknown || t.Jump || link.Fragment != "":
+		return false
 	}
-	return link.Fragment == "" && !a.Jump && p.kindOf(link) == urls.Unknown && Outline(link.URL) != Outline(title.URL)
+	return p.target(title).kind != urls.Unknown || Outline(link.URL) != Outline(title.URL)
 }
 
 func (p *Page) isDate(text string) bool {
@@ -155,7 +164,11 @@ func (p *Page) endLine(c *cells, l *line) {
 	if len(l.text) > 0 && len(l.text) <= maxCellBytes {
 		text := string(l.text)
 		rest, from := "", 0
-		for _, m := range dates.Find(text, p.lang) {
+		var found []dates.Match
+		if len(text) > len("12345 ") { // a lone count, or the mark of a name
+			found = dates.Find(text, p.lang)
+		}
+		for _, m := range found {
 			if !l.exact && (m.HasDay || m.Relative || m.HasTime) {
 				c.dates = append(c.dates, dateCell{m, l.start})
 			}
@@ -198,11 +211,18 @@ func (c *cells) readWords(text string, at tree.Node, dated bool) {
 		for i, value := range numbers {
 			c.counts = append(c.counts, count{value, labels[i], at})
 		}
-	case words+len(labels) <= len(numbers) && len(numbers) <= 3 && !dated && !strings.Contains(text, "|"):
+	case words+len(labels) <= len(numbers) && len(numbers) <= 3 && !dated && !strings.Contains(text, "|") && !endsInNumber(text):
 		for _, value := range numbers {
 			c.counts = append(c.counts, count{value, 0, at})
 		}
 	}
+}
+
+// endsInNumber reports whether a number is attached to a word, as in the name "ann42".
+func endsInNumber(text string) bool {
+	at := strings.IndexFunc(text, unicode.IsDigit)
+	before, size := utf8.DecodeLastRuneInString(text[:max(at, 0)])
+	return size > 0 && (unicode.IsLetter(before) || before == '_')
 }
 
 // labelCounts says what the bare numbers of a list count, and returns all its labels.

@@ -20,7 +20,7 @@ func (p *Page) Engine() string {
 		_, end := p.Offsets(p.content[n-1].End - 1)
 		above, below = source[:min(start, len(source))], source[min(end, len(source)):]
 	}
-	const reach = 32 << 10 // marks are near either end of a page
+	const reach = 12 << 10 // marks are near either end of a page
 	above, below = above[:min(len(above), reach)], below[max(len(below)-reach, 0):]
 	generator := strings.ToLower(p.head.generator)
 	for _, byMark := range []bool{false, true} {

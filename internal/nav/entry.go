@@ -41,7 +41,7 @@ func (p *Page) Entries() []string {
 	base := urls.Origin(p.self) + urls.Parse(p.self, "").Base
 	const maxEntries = 6
 	for _, link := range p.links {
-		if len(entries) < maxEntries && (urls.NamesForum(link.URL) && mayBeEntry(link.URL) || urls.SameDocument(link.URL, base) && link.URL != p.self) {
+		if len(entries) < maxEntries && (urls.NamesForum(link.URL) || len(link.URL) < len(base)+len("www.default.aspx") && urls.SameDocument(link.URL, base) && link.URL != p.self) {
 			add(link.URL)
 		}
 	}

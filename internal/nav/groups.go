@@ -1,7 +1,6 @@
 package nav
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/urls"
@@ -18,6 +17,8 @@ type group struct {
 
 type groupKey struct {
 	place uint64
+	kind  urls.Kind
+	jump  bool
 	shape string
 }
 
@@ -35,25 +36,19 @@ func (p *Page) groups() []*group {
 	var groups []*group
 	byKey := map[groupKey]*group{}
 	for _, link := range p.links {
-		if !hasLetter(link.Anchor) && len(link.Anchor) < len("1234") || p.Text(link.Node) == "" {
+		if !hasLetter(link.Anchor) && len(link.Anchor) < len("1234") || !p.hasText(link.Node) {
 			continue
 		}
-		address := urls.Parse(link.URL, link.Anchor)
-		kind := address.Kind
-		if p.rules != nil {
-			kind = p.kindOf(link)
-		}
+		address := p.target(link)
+		kind := address.kind
 		if kind == urls.Aside || address.Echo || address.Vague && !address.Jump {
 			continue
 		}
-		key := groupKey{p.blockPath(link.Node), strconv.Itoa(int(kind))}
+		key := groupKey{p.blockPath(link.Node), kind, false, ""}
 		if kind == urls.Unknown {
 			key.shape = Outline(link.URL)
 		}
-		isJump := address.Jump || address.Later()
-		if isJump {
-			key.shape += "#"
-		}
+		key.jump = address.Jump || address.Later()
 		g := byKey[key]
 		if g == nil {
 			g = &group{kind: kind}
@@ -63,11 +58,21 @@ func (p *Page) groups() []*group {
 			continue // the title, then the date of its only post
 		}
 		g.links = append(g.links, link)
-		if isJump || link.Fragment != "" {
+		if key.jump || link.Fragment != "" {
 			g.jumps++
 		}
 	}
 	return groups
+}
+
+// hasText tells a link with words from an icon, whose anchor is its title or alt.
+func (p *Page) hasText(link tree.Node) bool {
+	for n := link; n < p.End(link); n++ {
+		if p.IsText(n) && strings.TrimSpace(p.Data(n)) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // blockPath hashes the tags of a node's block ancestors. Inline tags are left

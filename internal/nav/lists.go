@@ -49,8 +49,15 @@ const (
 // Where several groups share the same rows, as titles, authors and last posts
 // do, the titles are those that are distinct, long and first.
 func (p *Page) Lists() []List {
+	// Groups whose URLs are known to be threads or boards come first. Where one
+	// proves a list, the other links in its rows need not be tried.
+	groups := p.groups()
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.promise(), a.promise()) })
 	var candidates []List
-	for _, g := range p.groups() {
+	for _, g := range groups {
+		if g.promise() < 2 && slices.ContainsFunc(candidates, func(l List) bool { return l.Evident && p.target(l.Rows[0].Link).kind == l.Kind && l.follows(g) }) {
+			continue
+		}
 		if list, ok := p.tryList(g); ok {
 			candidates = append(candidates, list)
 		}
@@ -68,6 +75,27 @@ func (p *Page) Lists() []List {
 	}
 	slices.SortFunc(lists, func(a, b List) int { return int(a.Rows[0].Start - b.Rows[0].Start) })
 	return lists
+}
+
+// promise ranks a group by its URLs alone, from 0 to 2.
+func (g *group) promise() int {
+	switch {
+	case g.kind == urls.Unknown:
+		return 0
+	case 2*g.jumps > len(g.links):
+		return 1
+	}
+	return 2
+}
+
+// follows reports whether a group's first and last links stand in the list's rows, after their titles.
+func (list *List) follows(g *group) bool {
+	for _, link := range []tree.Link{g.links[0], g.links[len(g.links)-1]} {
+		if row, ok := rowAt(list.Rows, link.Node); !ok || link.Node < row.Link.Node {
+			return false
+		}
+	}
+	return true
 }
 
 // overlap reports whether either list has a title inside a row of the other.
@@ -107,7 +135,8 @@ func (p *Page) tryList(g *group) (List, bool) {
 	letters := 0
 	for _, link := range g.links {
 		distinct[link.URL], anchors[link.Anchor] = true, true
-		letters += min(utf8.RuneCountInString(link.Anchor), len(link.Anchor)/2+8, 16)
+		// An ideograph says as much as two letters, and beyond a few words length tells nothing.
+		letters += min(max(utf8.RuneCountInString(link.Anchor), 2*len(link.Anchor)/3), 16)
 	}
 	n := len(g.links)
 	if g.kind == urls.Unknown && n < minUnknownRows || n == 1 && (g.links[0].URL == p.self || g.jumps > 0 || HasView(g.links[0].URL)) || 10*len(distinct) < 8*n || 2*len(anchors) < n+1 {
@@ -145,13 +174,18 @@ func (p *Page) tryList(g *group) (List, bool) {
 	if list.Counted {
 		list.score *= 1.5
 	}
+	if counts := list.Rows[0].counts; len(counts) > 1 && counts[len(counts)-1].at < list.Rows[0].Link.Node {
+		list.score *= 0.4 // the place of the last post and its author
+	}
 	return list, true
 }
 
 // keepAligned adds back the links that read as dates but have the class of the
 // titles: a thread may be named after a day.
 func (p *Page) keepAligned(titles, all []tree.Link) []tree.Link {
-	class := func(link tree.Link) string { return p.Attr(link.Node, "class") + " " + p.Attr(p.Parent(link.Node), "class") }
+	class := func(link tree.Link) string {
+		return p.Attr(link.Node, "class") + " " + p.Attr(p.Parent(link.Node), "class")
+	}
 	return slices.DeleteFunc(slices.Clone(all), func(link tree.Link) bool {
 		return p.isDate(link.Anchor) && class(link) != class(titles[0])
 	})

@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -16,6 +15,10 @@ const (
 	maxCrumbs = 8
 	// maxTrailNodes leaves room for a pop-up menu inside a breadcrumb.
 	maxTrailNodes = 400
+	// A breadcrumb needs its name, or arrows and one more sign. One with most
+	// of the signs ends the search.
+	minTrailScore  = 2.5
+	sureTrailScore = 5.5
 )
 
 // Trail returns the links of the page's breadcrumb, from the top down. The last
@@ -50,8 +53,10 @@ func (p *Page) findTrail() []tree.Link {
 		if score += p.trailScore(box, crumbs); len(crumbs) > 0 && len(crumbs) <= maxCrumbs && score > bestScore {
 			best, bestScore = crumbs, score
 		}
+		if bestScore >= sureTrailScore {
+			break
+		}
 	}
-	const minTrailScore = 2.5
 	if bestScore < minTrailScore {
 		return p.boardsAbove()
 	}
@@ -69,7 +74,7 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 	}
 	var ancestors []tree.Link
 	for i, crumb := range trail {
-		a := urls.Parse(crumb.URL, crumb.Anchor)
+		a := p.target(crumb)
 		isSelf := a.Key() == place.Key() || crumb.URL == p.self || crumb.URL == place.First || i == len(trail)-1 && crumb.Anchor == p.Title() && a.Kind != urls.Board
 		if a.Vague || urls.NamesForum(crumb.URL) && len(ancestors) == 0 {
 			ancestors = nil
@@ -92,14 +97,12 @@ func (p *Page) isCalledTrail(n tree.Node) bool {
 	default:
 		return false
 	}
-	for name, value := range p.Attrs(n) {
-		if name == "class" || name == "id" || name == "aria-label" || name == "itemtype" {
-			if strings.Contains(value, "rumb") || strings.Contains(value, "navbit") || strings.Contains(value, "linktree") {
-				return p.End(n)-n <= maxTrailNodes
-			}
-		}
+	if p.End(n)-n > maxTrailNodes || p.End(n) == n+1 {
+		return false
 	}
-	return false
+	// The start tag is searched as it stands, which is far quicker than reading its attributes.
+	tag, _, _ := strings.Cut(p.OuterHTML(n), ">")
+	return strings.Contains(tag, "rumb") || strings.Contains(tag, "navbit") || strings.Contains(tag, "linktree")
 }
 
 // boxAroundCrumb returns n, or its parent if n is only one crumb of several.
@@ -156,7 +159,7 @@ func (p *Page) crumbsIn(box tree.Node) []tree.Link {
 			crumbs, depth = nil, lists
 		}
 		repeats := slices.ContainsFunc(crumbs, func(c tree.Link) bool { return c.URL == link.URL })
-		if lists <= depth && !repeats && p.kindOf(link) != urls.Aside && !strings.HasPrefix(p.Attr(link.Node, "href"), "#") {
+		if lists <= depth && !repeats && p.target(link).kind != urls.Aside && !strings.HasPrefix(p.Attr(link.Node, "href"), "#") {
 			crumbs = append(crumbs[:min(len(crumbs), maxCrumbs)], link)
 		}
 	}
@@ -184,11 +187,11 @@ func (p *Page) trailScore(box tree.Node, crumbs []tree.Link) float64 {
 	if title := p.Title(); title != "" && p.endsIn(box, crumbs, title) {
 		score += 2
 	}
-	if urls.Parse(crumbs[0].URL, "").Vague {
+	if p.target(crumbs[0]).Vague {
 		score++
 	}
 	for _, crumb := range crumbs {
-		if p.kindOf(crumb) == urls.Board {
+		if p.target(crumb).kind == urls.Board {
 			score += 0.5
 		}
 	}
@@ -204,8 +207,8 @@ func (p *Page) boardsAbove() []tree.Link {
 		return nil
 	}
 	for _, link := range p.links[:p.linksBefore(p.contentStart())] {
-		if !hasLetter(link.Anchor) || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.kindOf(link) != urls.Board ||
-			urls.Parse(link.URL, "").First != link.URL || slices.ContainsFunc(boards, func(b tree.Link) bool { return b.URL == link.URL }) {
+		if !hasLetter(link.Anchor) || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.target(link).kind != urls.Board ||
+			p.target(link).First != link.URL || slices.ContainsFunc(boards, func(b tree.Link) bool { return b.URL == link.URL }) {
 			continue
 		}
 		if boards = append(boards, link); len(boards) > maxAncestors {
@@ -213,24 +216,4 @@ func (p *Page) boardsAbove() []tree.Link {
 		}
 	}
 	return boards
-}
-
-// kindOf says what a link leads to: by the rules if they know, else by its words.
-func (p *Page) kindOf(link tree.Link) urls.Kind {
-	if p.rules == nil {
-		return urls.Parse(link.URL, link.Anchor).Kind
-	}
-	switch p.rules.Link(link.URL) {
-	case forum.ThreadLink:
-		return urls.Thread
-	case forum.IndexLink:
-		return urls.Board
-	case forum.EntryLink:
-		return urls.Unknown
-	}
-	kind := urls.Parse(link.URL, link.Anchor).Kind
-	if kind == urls.Board && len(p.rules.Index) > 0 {
-		return urls.Unknown
-	}
-	return kind
 }

@@ -45,7 +45,7 @@ func split(url string) parts {
 	u.addRoute("/", strings.TrimPrefix(path, "/"))
 	for separator, first := byte('?'), true; query != ""; first = false {
 		item, next := query, byte(0)
-		if end := strings.IndexAny(query, "&;"); end >= 0 {
+		if end := indexEither(query, '&', ';'); end >= 0 {
 			item, next, query = query[:end], query[end], query[end+1:]
 		} else {
 			query = ""
@@ -62,6 +62,16 @@ func split(url string) parts {
 		separator = next
 	}
 	return u
+}
+
+// indexEither is strings.IndexAny for two bytes, without its set-up.
+func indexEither(s string, a, b byte) int {
+	for i := range len(s) {
+		if s[i] == a || s[i] == b {
+			return i
+		}
+	}
+	return -1
 }
 
 func (u *parts) addRoute(separator, route string) {
@@ -81,7 +91,7 @@ func (u *parts) addRoute(separator, route string) {
 func queryRoute(item string) (label, route string, ok bool) {
 	name, value, hasValue := strings.Cut(item, "=")
 	switch {
-	case strings.ContainsAny(name, "/,") || !hasValue && HasNumber(name):
+	case indexEither(name, '/', ',') >= 0 || !hasValue && HasNumber(name):
 		route = item
 	case (name == "p" || name == "q" || name == "qa" || name == "r") && strings.Contains(value, "/"):
 		route = value
@@ -131,10 +141,10 @@ func Params(url string) []Param { return split(url).params }
 // session ids, also one that is attached to its path.
 func SessionParams(url string) []string {
 	var names []string
-	for from := 0; ; {
+	for from := 0; strings.IndexByte(url[from:], '=') >= 0; {
 		at := strings.IndexAny(url[from:], "?&;")
 		if at < 0 {
-			return names
+			break
 		}
 		from += at + 1
 		item := url[from:]
@@ -145,6 +155,7 @@ func SessionParams(url string) []string {
 			names = append(names, name)
 		}
 	}
+	return names
 }
 
 // StripSession removes a URL's fragment and what looks like a session id.
@@ -186,10 +197,11 @@ func Directory(url string) string {
 
 // NamesForum reports whether a URL ends in a word such as "forum" or "boards".
 func NamesForum(url string) bool {
-	u := split(url)
-	if len(u.params) > 0 {
+	const maxBytes = 100
+	if len(url) > maxBytes || strings.Contains(url, "?") {
 		return false
 	}
+	u := split(url)
 	for _, s := range slices.Backward(u.segments) {
 		if stem, _ := cutExtension(s.text); stem != "index" {
 			return len(stem) > 1 && roleOf(stem).is(boardRoute) && !strings.HasPrefix(stem, "view") || stem == "community" || stem == "bbs" || stem == "discussions"

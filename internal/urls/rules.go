@@ -19,13 +19,16 @@ const NumberMark = "{n}"
 type Rules struct {
 	forum.URLs
 	index, thread, flip matcher
-	// entryDirectory rules most links out as the entry without allocating.
-	entryDirectory string
+	// entryKey names the entry, and entryEnd is the end of that name.
+	entryKey, entryEnd string
 }
 
 // Compile checks and prepares rules. An error names the key that is at fault.
 func Compile(u forum.URLs) (*Rules, error) {
-	r := &Rules{URLs: u, entryDirectory: strings.TrimSuffix(Directory(u.Entry), "/")}
+	r := &Rules{URLs: u, entryKey: documentKey(u.Entry)}
+	if !strings.ContainsAny(u.Entry, "%?") {
+		r.entryEnd = strings.TrimSuffix(r.entryKey[strings.LastIndexByte(r.entryKey, '/')+1:], "?")
+	}
 	if u.Entry != "" && Site(u.Entry) == "" {
 		return nil, fmt.Errorf("urls.entry: %q is not an absolute URL", u.Entry)
 	}
@@ -82,9 +85,14 @@ func (r *Rules) isLater(url string) bool {
 
 // IsEntry reports whether a clean URL is a name of the entry page.
 func (r *Rules) IsEntry(url string) bool {
-	const slack = len("https://www./default.aspx") // what two names of a page can differ by
-	return r.Entry != "" && len(url) < len(r.Entry)+slack && strings.Contains(url, "?") == strings.Contains(r.Entry, "?") &&
-		strings.Contains(url, r.entryDirectory) && SameDocument(url, r.Entry)
+	if r.Entry == "" || strings.Contains(url, "?") != strings.Contains(r.Entry, "?") {
+		return false
+	}
+	// Most links are ruled out by how they end, without allocating.
+	if rest := strings.TrimSuffix(url, "/"); !strings.HasSuffix(rest, r.entryEnd) && !strings.Contains(rest, "/index.") && !strings.Contains(rest, "efault.") {
+		return false
+	}
+	return documentKey(url) == r.entryKey
 }
 
 // IsFirst reports whether a clean URL is the first page of a thread or an index.

@@ -54,8 +54,10 @@ func Origin(url string) string {
 	if start < 0 {
 		return ""
 	}
-	if end := strings.IndexAny(url[start+3:], "/?#"); end >= 0 {
-		return url[:start+3+end]
+	for i := start + len("://"); i < len(url); i++ {
+		if url[i] == '/' || url[i] == '?' || url[i] == '#' {
+			return url[:i]
+		}
 	}
 	return url
 }

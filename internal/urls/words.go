@@ -48,7 +48,7 @@ var roles = sync.OnceValue(func() map[string]role {
 			findpost findcomment nextoldest nextnewest next previous prev goto prevnext`,
 		echoWord: `print printthread printpage printview printtopic printable printer threaded hybrid lofiversion
 			wap wap2 imode`,
-		asideWord: `search profile profiles member members memberlist user users u author login logout register ucp
+		asideWord: `search profile profiles member members memberlist user users u author people login logout register ucp
 			usercp posting newreply newthread newtopic editpost misc stats calendar tag tags feed recent
 			issues tickets bugs`,
 		routerParam: `action act do mode mod view module app controller func task op`,
@@ -68,7 +68,7 @@ var roles = sync.OnceValue(func() map[string]role {
 // roleOf looks a word up, whatever its case and however its parts are joined.
 func roleOf(word string) role {
 	var folded [24]byte
-	if len(word) > len(folded) {
+	if len(word) > len(folded) || word == "" || isDigit(word[0]) {
 		return 0
 	}
 	n := 0
@@ -122,7 +122,14 @@ func LooksRandom(value string) bool {
 }
 
 // HasNumber reports whether s holds a digit.
-func HasNumber(s string) bool { return strings.ContainsAny(s, "0123456789") }
+func HasNumber(s string) bool {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 func isNumber(s string) bool { return s != "" && digitsAt(s, 0) == len(s) }
 
