@@ -38,6 +38,41 @@ func (set *exampleSet) has(link tree.Link) bool {
 	return ok
 }
 
+// A census says what the sampled pages of each URL outline turned out to be.
+type census map[string]struct{ pages, threads, indexes int }
+
+func takeCensus(samples []*sample) census {
+	c := census{}
+	for _, s := range samples {
+		outline := nav.Outline(s.Self())
+		tally := c[outline]
+		tally.pages++
+		if s.isThread {
+			tally.threads++
+		} else if len(s.lists) > 0 {
+			tally.indexes++
+		}
+		c[outline] = tally
+	}
+	return c
+}
+
+// minRefutingPages allows for an empty board and a deleted thread.
+const minRefutingPages = 3
+
+// refutesBoard reports whether the pages like those in a list's rows list
+// nothing, as when the names of last posters were taken for the titles.
+func (c census) refutesBoard(list nav.List) bool {
+	tally := c[nav.Outline(list.Rows[0].Link.URL)]
+	return tally.pages >= minRefutingPages && tally.indexes == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind == urls.Unknown
+}
+
+// refutesThread is the same for pages that have no posts.
+func (c census) refutesThread(list nav.List) bool {
+	tally := c[nav.Outline(list.Rows[0].Link.URL)]
+	return tally.pages >= minRefutingPages && tally.threads == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind != urls.Thread
+}
+
 // A urlLearner derives one forum's URL rules.
 type urlLearner struct {
 	*draft
@@ -46,12 +81,13 @@ type urlLearner struct {
 	drop            []string
 	// free holds the slugs of boards, which may stand in the URLs of their threads.
 	free map[string]bool
+	seen census
 	// firsts knows the first pages, once their regexes are learned.
 	firsts *urls.Rules
 }
 
 func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
-	l := urlLearner{draft: d, base: base}
+	l := urlLearner{draft: d, base: base, seen: takeCensus(samples)}
 	l.gatherBoards()
 	l.gatherThreads()
 	l.findDropParams(samples)
@@ -100,7 +136,7 @@ func (l *urlLearner) gatherBoards() {
 			known := slices.ContainsFunc(list.Rows, func(row nav.Row) bool {
 				return crumbs.has(row.Link) || listing[urls.Parse(row.Link.URL, row.Link.Anchor).Key()] && (list.Kind == urls.Board || !list.Certain)
 			})
-			if !known && (list.Kind != urls.Board || !list.Evident) {
+			if !known && (list.Kind != urls.Board || !list.Evident) || l.seen.refutesBoard(list) {
 				continue
 			}
 			for _, row := range list.Rows {
@@ -129,7 +165,7 @@ func (l *urlLearner) gatherThreads() {
 	for _, s := range l.indexes {
 		for _, list := range s.lists {
 			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board || len(l.boards.examples) == 0
-			if !l.isThreadList(list) || l.boards.has(list.Rows[0].Link) || !isBoard {
+			if !l.isThreadList(list) || l.boards.has(list.Rows[0].Link) || !isBoard || l.seen.refutesThread(list) {
 				continue
 			}
 			for _, row := range list.Rows {

@@ -62,6 +62,7 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newEvaluateCommand(),
 		newGenerateCommand(),
+		newInspectCommand(),
 		newLearnCommand(),
 		newApplyCommand(),
 		newCrawlCommand(),

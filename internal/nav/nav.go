@@ -31,8 +31,9 @@ type Page struct {
 	// says nothing about the page itself.
 	content []Span
 
-	lang string
-	head head
+	targets map[string]*target
+	lang    string
+	head    head
 	// The title and the trail are found when first asked for.
 	title *string
 	trail *[]tree.Link
