@@ -22,7 +22,7 @@ const (
 	focusVoters = 3
 	// focusGroups is how many groups of a page are tried, longest first, where
 	// the longest leads to no index or thread.
-	focusGroups = 3
+	focusGroups = 5
 	// focusIndexPages is how many index pages give examples.
 	focusIndexPages = 8
 	// focusFlips is how many pagers of each kind are confirmed by a fetch.
@@ -101,16 +101,33 @@ func (e *focusExamples) findThreadPagers() error {
 	return nil
 }
 
-// mainGroup returns a page's index or thread URLs, and which they are.
-func mainGroup(s *Session, page *tree.Page, onlyIndexes bool) (forum.PageType, []string, error) {
+// mainGroup returns a page's index or thread URLs, and which they are. A menu or
+// a sidebar counts only if there is nothing else.
+func mainGroup(s *Session, page *tree.Page, onlyIndexes bool) (best forum.PageType, links []string, _ error) {
+	best = forum.OtherPage
 	groups := longestFirst(s, nav.Groups(page))
 	for _, group := range groups[:min(len(groups), focusGroups)] {
 		kind, err := vote(s, group.urls, focusVoters)
-		if err != nil || kind == forum.IndexPage || kind == forum.ThreadPage && !onlyIndexes {
+		if err != nil {
+			return best, nil, err
+		} else if kind != forum.IndexPage && (kind != forum.ThreadPage || onlyIndexes) {
+			continue
+		}
+		target, err := s.Sample(group.urls[0])
+		if err != nil || !isMenu(group.urls, onSiteLinks(s, target)) {
 			return kind, group.urls, err
 		}
+		if links == nil {
+			best, links = kind, group.urls
+		}
 	}
-	return forum.OtherPage, nil, nil
+	return best, links, nil
+}
+
+// isMenu reports whether a group recurs on the page of its first link. Two links
+// may do so by chance, as neighbouring threads.
+func isMenu(group, linksOfFirst []string) bool {
+	return len(group) > 2 && !slices.ContainsFunc(group[1:], func(url string) bool { return !slices.Contains(linksOfFirst, url) })
 }
 
 // addFlips takes a pager's links as examples if one of them leads to a page of

@@ -15,12 +15,13 @@ import (
 type rank int
 
 const (
-	confirmed rank = iota // the regexes match it, and its page shows it as a board, thread or flip
-	matched               // only the regexes match it
-	listed                // only its page shows it so
-	rumoured              // it is listed on a page that added nothing
-	unknown               // nothing speaks for it
-	closed                // it was fetched, or turned down
+	confirmedThread rank = iota // it is confirmed, and leads to posts
+	confirmed                   // the regexes match it, and its page shows it as a board, thread or flip
+	matched                     // only the regexes match it
+	listed                      // only its page shows it so
+	rumoured                    // it is listed on a page that added nothing
+	unknown                     // nothing speaks for it
+	closed                      // it was fetched, or turned down
 )
 
 // A lead is a link that may be worth fetching.
@@ -43,6 +44,9 @@ func (l *lead) isTrial() bool { return l.rank > matched && l.tally.hits == 0 }
 // A tally is how the links of one family and rank have turned out.
 type tally struct {
 	hits, repeats, empties int
+	// lists counts its pages without posts since the crawl last found any, which
+	// was when frontier.postPages stood at listsSince.
+	lists, listsSince int
 	// held are the links that wait for a hit, because the family has not paid.
 	held []*lead
 }
@@ -59,6 +63,10 @@ const (
 	// families. It grows by one with every blindMissShare useful pages.
 	maxBlindMisses = 30
 	blindMissShare = 200
+	// maxLists is how many pages of a family may list something new while no
+	// posts come of it. Threads are fetched first, so only a calendar or the like
+	// gets so far.
+	maxLists = 50
 	// maxUnknown bounds the memory for unknown links, of which a forum has
 	// several for each post, and maxPerShape keeps one kind from filling it.
 	maxUnknown  = 200_000
@@ -77,7 +85,7 @@ type frontier struct {
 	holding     []*tally // those that hold links back, in a fixed order
 	unsorted    bool     // of queues[unknown]
 
-	unknowns, hits, blindMisses int
+	unknowns, hits, blindMisses, postPages int
 }
 
 type tallyKey struct {
@@ -99,7 +107,7 @@ func (f *frontier) knows(url string) bool {
 // isOpen reports whether more evidence for a link could change anything.
 func (f *frontier) isOpen(url string) bool {
 	r, ok := f.ranks[urls.Key(url)]
-	return !ok || r != closed && r != confirmed
+	return !ok || r != closed && r > confirmed
 }
 
 func (f *frontier) close(url string) { f.ranks[strings.Clone(urls.Key(url))] = closed }
@@ -152,7 +160,7 @@ func (f *frontier) release(t *tally) {
 
 // next returns the best link whose family is still worth a fetch, or nil.
 func (f *frontier) next() *lead {
-	for r := confirmed; r < closed; r++ {
+	for r := confirmedThread; r < closed; r++ {
 		if r == unknown && f.unsorted {
 			f.sortUnknown()
 		}
@@ -216,7 +224,7 @@ func (f *frontier) worthTrying(l *lead) bool {
 	t := l.tally
 	waste := t.repeats + t.empties - patiencePerHit*t.hits
 	switch l.rank {
-	case confirmed:
+	case confirmedThread, confirmed:
 		// A run of refusals is one closed board, and says nothing of the next.
 		return waste-t.empties < patienceConfirmed
 	case matched:
@@ -225,6 +233,17 @@ func (f *frontier) worthTrying(l *lead) bool {
 		return waste < patienceListed
 	}
 	return waste < patienceUnknown && (t.hits > 0 || f.blindMisses < maxBlindMisses+f.hits/blindMissShare)
+}
+
+// allowsList counts a page that lists something new, and reports whether its
+// family is still believed.
+func (f *frontier) allowsList(l *lead) bool {
+	t := l.tally
+	if t.listsSince != f.postPages {
+		t.lists, t.listsSince = 0, f.postPages
+	}
+	t.lists++
+	return t.lists <= maxLists
 }
 
 // record notes how a link turned out.

@@ -27,6 +27,7 @@ func (f ITF) Crawl(s *Session) error {
 // regexes match whole URLs.
 type regexes []*regexp.Regexp
 
+// compile returns the index, the thread and the flip regexes, in that order.
 func compile(u forum.URLs) (regexes, error) {
 	var compiled regexes
 	for _, source := range slices.Concat(u.Index, u.Thread, u.Flip) {

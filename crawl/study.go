@@ -38,8 +38,9 @@ type study struct {
 
 	models []forum.Model
 	reader *extract.Site
-	wanted regexes
-	drop   []string
+	// wanted are all the regexes, and threads those of threads' first pages.
+	wanted, threads regexes
+	drop            []string
 	// sound says that the models lead from an entry to threads.
 	sound bool
 }
@@ -186,12 +187,14 @@ func (st *study) use(models []forum.Model) (err error) {
 	if st.reader, err = extract.New(models); err != nil {
 		return err
 	}
-	st.models, st.wanted, st.drop = models, nil, nil
+	st.models, st.wanted, st.threads, st.drop = models, nil, nil, nil
 	for _, model := range models {
 		compiled, err := compile(model.URLs)
 		if err != nil {
 			return err
 		}
+		threads := compiled[len(model.URLs.Index):][:len(model.URLs.Thread)]
+		st.threads = append(st.threads, threads...)
 		st.wanted, st.drop = append(st.wanted, compiled...), append(st.drop, model.URLs.DropParams...)
 	}
 	return nil

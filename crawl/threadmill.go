@@ -135,44 +135,6 @@ func (c *crawler) open(l *lead, get func(string) (Page, error)) (*visit, error) 
 	return v, nil
 }
 
-// judge says whether a page adds anything. The less is known of the link that
-// led to it, the more the page must prove.
-func (c *crawler) judge(v *visit) verdict {
-	rank, page := v.lead.rank, v.page()
-	isThread := page.Type == forum.ThreadPage
-	switch {
-	case isThread && rank <= matched && len(page.Posts) == 0:
-		return fresh // its posts need JavaScript, and the page is still wanted
-	case isThread && (rank <= matched || rank == listed && !v.lead.isTrial()):
-		return c.seen.posts(page.Posts)
-	case isThread && !page.Echo && c.study.recognises(v.parsed):
-		return c.seen.passages(page.Posts)
-	case isThread:
-		return empty
-	case isListing(page.Type) && (rank <= matched || rank == listed && v.read.Type != forum.OtherPage && c.anyUnknown(listedURLs(page))):
-		return c.seen.listing(page)
-	case c.anyUnknown(c.matchingLinks(v)):
-		return fresh
-	}
-	return empty
-}
-
-func (c *crawler) anyUnknown(links []string) bool {
-	return slices.ContainsFunc(links, func(url string) bool {
-		url = c.study.clean(url)
-		return !c.frontier.knows(url) && !c.skips(url)
-	})
-}
-
-func (c *crawler) matchingLinks(v *visit) (links []string) {
-	for _, link := range v.parsed.Links() {
-		if c.study.wanted.match(c.study.clean(link.URL)) {
-			links = append(links, link.URL)
-		}
-	}
-	return links
-}
-
 // adopt takes a trial that paid into the crawl, with the doubtful pages that
 // led to it, and learns from them.
 func (c *crawler) adopt(v *visit) error {
@@ -214,6 +176,8 @@ func (c *crawler) accept(v *visit) {
 		kind, isShown := shown[urls.Key(l.url)]
 		l.flip = kind == forum.FlipLink
 		switch isMatched := c.study.wanted.match(l.url); {
+		case isMatched && (kind == forum.ThreadLink || l.flip && v.glanced.Type == forum.ThreadPage):
+			l.rank = confirmedThread
 		case isMatched && isShown:
 			l.rank = confirmed
 		case isMatched:
@@ -237,8 +201,8 @@ func (c *crawler) offerDoubtfully(v *visit) {
 	if from.flip || from.doubt == maxDoubt {
 		return
 	}
-	for _, url := range c.matchingLinks(v) {
-		c.offer(&lead{url: c.study.clean(url), source: from.url, rank: matched, doubt: maxDoubt})
+	for _, url := range c.linksMatching(v, c.study.wanted) {
+		c.offer(&lead{url: url, source: from.url, rank: matched, doubt: maxDoubt})
 	}
 	if c.Skip == nil && from.rank > matched && isListing(v.glanced.Type) {
 		for _, url := range listedURLs(v.glanced) {
@@ -260,16 +224,21 @@ func (c *crawler) skips(url string) bool { return c.Skip != nil && c.Skip(url) }
 // shownLinks returns the links that the page's own structure shows to be
 // boards, threads or its other pages, whatever the regexes say.
 func (c *crawler) shownLinks(v *visit) map[string]forum.LinkKind {
-	shown, isThread := map[string]forum.LinkKind{}, v.glanced.Type == forum.ThreadPage
-	for _, link := range v.glanced.Links {
-		if link.Kind != forum.OtherLink && (!isThread || link.Kind != forum.ThreadLink) {
-			shown[urls.Key(c.study.clean(link.URL))] = link.Kind
+	shown := map[string]forum.LinkKind{}
+	show := func(url string, kind forum.LinkKind) { shown[urls.Key(c.study.clean(url))] = kind }
+	if v.glanced.Type != forum.ThreadPage {
+		for _, link := range v.glanced.Links {
+			if link.Kind != forum.OtherLink {
+				show(link.URL, link.Kind)
+			}
 		}
+		return shown
 	}
-	if isThread {
-		for _, url := range flipLinks(v.parsed, forum.ThreadPage) {
-			shown[urls.Key(c.study.clean(url))] = forum.FlipLink
-		}
+	if board := v.glanced.Board; board != nil {
+		show(board.URL, forum.IndexLink)
+	}
+	for _, url := range flipLinks(v.parsed, forum.ThreadPage) {
+		show(url, forum.FlipLink)
 	}
 	return shown
 }
