@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"io"
 
 	"github.com/threadmill/threadmill/archive/internal/inflate"
@@ -73,7 +72,7 @@ func (g *gzipCodec) decode(in *input, out []byte, n int) (int, bool, error) {
 	for {
 		end, used, err := g.inflater.Inflate(out, n, in.Bytes())
 		in.Discard(used)
-		g.crc = crc32.Update(g.crc, crc32.IEEETable, out[n:end])
+		g.crc = updateCRC(g.crc, out[n:end])
 		g.size += uint32(end - n)
 		n = end
 		switch {

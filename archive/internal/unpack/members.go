@@ -147,9 +147,7 @@ func (m *members) begin() error {
 func (m *members) decode(limit int) error {
 	for m.open && m.end+minRoom <= limit {
 		if len(m.out)-m.end < minRoom {
-			grown := make([]byte, max(pieceSize, 2*len(m.out)))
-			copy(grown, m.out[:m.end])
-			m.out = grown
+			m.grow()
 		}
 		from := max(m.start, 0)
 		n, ended, err := m.codec.decode(m.in, m.out[from:min(limit, len(m.out))], m.end-from)
@@ -159,6 +157,14 @@ func (m *members) decode(limit int) error {
 		}
 	}
 	return nil
+}
+
+// grow starts from the size of the input, which is small where one record is read.
+func (m *members) grow() {
+	const usualRatio = 8
+	grown := make([]byte, max(2*len(m.out), 2*minRoom+min(usualRatio*len(m.in.Bytes()), pieceSize)))
+	copy(grown, m.out[:m.end])
+	m.out = grown
 }
 
 // compact drops read bytes, once they outweigh those that must be moved.
