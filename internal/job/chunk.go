@@ -180,7 +180,7 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *merge.Fact
 		})
 	}
 	if s.key != nil {
-		s.key.KeyIDs(&fact.Page)
+		s.key.Prepare(&fact.Page)
 	}
 	if lost != nil {
 		fact.Problem = "the page was skipped: " + lost.Error()

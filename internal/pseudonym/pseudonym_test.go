@@ -90,7 +90,7 @@ func TestNoRowKeepsAName(t *testing.T) {
 		PostID: "1", NativePostID: "zelda-7", ReplyTo: "2", Author: "Zelda", AuthorURL: profile, AvatarURL: profile, AuthorJoined: new(int64(1)),
 		AuthorPostCount: new(int64(1)), PageURL: "http://a.test/t/1", Permalink: "http://a.test/t/1#zelda-7", PostedAtText: "by Zelda, today",
 		Text: "hello", Signature: "Zelda", HTML: "Zelda", Quotes: []table.Quote{{Author: "zelda", Text: "hi", PostID: "2"}},
-		Links: []string{profile, "mailto:zelda@b.test", "https://b.test/@zelda", "http://a.test/t/5#p1", "https://b.test/news"},
+		Links: []string{profile, "mailto:zelda@b.test", "https://b.test/@ann", "https://b.test/zelda/code", "http://a.test/t/5#p1", "https://b.test/news"},
 	}
 	before, _ := json.Marshal(post)
 	clean, dropped := filter(t, "div.by-zelda", &post,
@@ -119,6 +119,29 @@ func TestNoRowKeepsAName(t *testing.T) {
 	}
 	if after, _ := json.Marshal(post); string(after) != string(before) {
 		t.Error("the caller's row was changed")
+	}
+}
+
+func TestProfilesThatPassForBoardsAreUnmasked(t *testing.T) {
+	index := func(name string) forum.Link {
+		return forum.Link{URL: "http://a.test/" + name, Anchor: name, Kind: forum.IndexLink}
+	}
+	for author, want := range map[string][]forum.LinkKind{
+		"Zelda":  {forum.OtherLink, forum.OtherLink, forum.IndexLink, forum.ThreadLink},
+		"nobody": {forum.IndexLink, forum.IndexLink, forum.IndexLink, forum.ThreadLink},
+	} {
+		page := forum.Page{
+			Board: &forum.Board{ID: "7", URL: "http://a.test/news"}, Posts: []forum.Post{{Author: author}},
+			Links: []forum.Link{index("zelda"), index("lurker"), index("news"), {URL: "http://a.test/t/1", Kind: forum.ThreadLink}},
+		}
+		key.Prepare(&page)
+		var got []forum.LinkKind
+		for _, link := range page.Links {
+			got = append(got, link.Kind)
+		}
+		if !slices.Equal(got, want) || page.Board.ID != key.id("7") {
+			t.Errorf("with a post by %s: kinds %v, board %s", author, got, page.Board.ID)
+		}
 	}
 }
 

@@ -14,26 +14,6 @@ import (
 	"github.com/threadmill/threadmill/internal/urls"
 )
 
-// KeyIDs replaces the ids of a page's threads and boards. It comes before the
-// rows are made, because they are sorted by those ids.
-func (k *Key) KeyIDs(p *forum.Page) {
-	thread := func(t forum.Thread) forum.Thread {
-		t.ID, t.BoardID = k.id(t.ID), k.id(t.BoardID)
-		return t
-	}
-	board := func(b forum.Board) forum.Board {
-		b.ID, b.ParentID = k.id(b.ID), k.id(b.ParentID)
-		return b
-	}
-	if p.Thread != nil {
-		p.Thread = new(thread(*p.Thread))
-	}
-	if p.Board != nil {
-		p.Board = new(board(*p.Board))
-	}
-	p.Threads, p.Boards = mapped(p.Threads, thread), mapped(p.Boards, board)
-}
-
 func mapped[T any](items []T, change func(T) T) (changed []T) {
 	for _, item := range items {
 		changed = append(changed, change(item))
@@ -114,11 +94,13 @@ func (f *siteFilter) post(p table.Post) *table.Post {
 	if rest, ok := strings.CutPrefix(p.Permalink, p.PageURL); ok && mentions(words(unescaped(rest)), p.Author) {
 		p.Permalink = ""
 	}
+	p.Links = slices.DeleteFunc(slices.Clone(p.Links), func(link string) bool {
+		return f.mayBeProfile(link) || mentions(words(unescaped(link)), p.Author)
+	})
 	p.PostID, p.ReplyTo, p.Author = f.id(p.PostID), f.id(p.ReplyTo), f.name(p.Author)
 	p.Quotes = mapped(p.Quotes, func(q table.Quote) table.Quote {
 		return table.Quote{Author: f.name(q.Author), Text: q.Text, PostID: f.id(q.PostID)}
 	})
-	p.Links = slices.DeleteFunc(slices.Clone(p.Links), f.mayBeProfile)
 	p.AuthorURL, p.AuthorJoined, p.AuthorPostCount, p.AvatarURL, p.Signature, p.HTML = "", nil, nil, "", "", ""
 	return &p
 }
