@@ -36,12 +36,13 @@ func TestExampleFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadExampleFiles(t *testing.T) {
 	for content, want := range map[string]string{
-		"\n":                               "holds no examples",
-		"\n{":                              "examples.jsonl:2: not valid JSON",
-		`{"tuples": []}`:                   `examples.jsonl:1: "page" is missing`,
-		`{"page": "page.html"}`:            `examples.jsonl:1: "tuples" is missing`,
-		`{"page":"x","tuples":[]}`:         "examples.jsonl:1: open ",
-		`{"page":"page.html","tuples":[]}`: "no example has a tuple",
+		"\n":                       "holds no examples",
+		"\n{":                      "examples.jsonl:2: not valid JSON",
+		`{"tuples": []}`:           `examples.jsonl:1: "page" is missing`,
+		`{"page": "page.html"}`:    `examples.jsonl:1: "tuples" is missing`,
+		`{"page":"x","tuples":[]}`: "examples.jsonl:1: open ",
+		`{"page":"page.html","tuples":[{"a":"http://h/x"}]}`:          `give the page's address as "url"`,
+		`{"page":"page.html","tuples":[]}`:                            "no example has a tuple",
 		`{"page":"page.html","tuples":[{"a":["x"]}]}`:                 `tuple 1, field "a": a value must be a string`,
 		`{"page":"page.html","tuples":[{"a":"ida"},{"a":" "}]}`:       "tuple 2 has no values",
 		`{"page":"page.html","tuples":[{"a":"ida","b":null}]}`:        `field "b": no tuple gives it a value`,

@@ -57,7 +57,7 @@ func Unmarshal(data []byte) (*Wrapper, error) {
 	case head.Version > formatVersion:
 		return nil, fmt.Errorf("the wrapper has format version %d, and this release reads up to %d; use a newer Threadmill", head.Version, formatVersion)
 	case err != nil:
-		return nil, err
+		return nil, explain(err)
 	case head.Version < 1 || head.Wrapper == nil:
 		return nil, errors.New(`"version" or "wrapper" is missing`)
 	}
@@ -72,12 +72,21 @@ func Unmarshal(data []byte) (*Wrapper, error) {
 	decoder := json.NewDecoder(bytes.NewReader(head.Wrapper))
 	decoder.DisallowUnknownFields() // a misspelled key must not be ignored
 	if err := decoder.Decode(w.rules); err != nil {
-		return nil, fmt.Errorf(`"wrapper" is not one of class %s: %s`, class.Name, strings.TrimPrefix(err.Error(), "json: "))
+		return nil, fmt.Errorf(`"wrapper" is not one of class %s: %w`, class.Name, explain(err))
 	}
 	if err := w.rules.Prepare(w.Fields); err != nil {
 		return nil, err
 	}
 	return w, nil
+}
+
+// explain words a decoding error in the terms of the file, not of Go.
+func explain(err error) error {
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) && mismatch.Field != "" {
+		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 }
 
 func checkFields(fields []string) error {

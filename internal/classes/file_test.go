@@ -39,6 +39,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 	for _, c := range []struct{ class, old, new, want string }{
 		{"t", `"version": 1`, `"version": 2, "fields": 7`, "format version 2, and this release reads up to 1"},
 		{"t", `"version": 1,`, ``, `"version" or "wrapper" is missing`},
+		{"t", `"version": 1`, `"version": "1"`, `"version" cannot be a JSON string`},
 		{"t", `threadmill-wrapper`, `other`, "not a wrapper file"},
 		{"t", `"class": "t",`, `"class": "t"`, "line 5"},
 		{"t", `"class": "t"`, `"class": "u"`, `unknown class "u"`},

@@ -7,6 +7,7 @@ import (
 	"html"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/threadmill/threadmill/internal/classes/spot"
 )
@@ -106,6 +107,9 @@ func (t *task) locate(field int, indexes []*spot.Index) error {
 
 func absent(x *spot.Index, value string) error {
 	value = spot.Collapse(value)
+	if strings.HasPrefix(value, "http") && x.Page.Resolve("/") == "" {
+		return fmt.Errorf(`%s is not on the page; if it is a link, give the page's address as "url"`, spot.Quote(value))
+	}
 	if start := x.LongestStart(value); start != "" && start != value {
 		return fmt.Errorf("%s is not on the page, whose text parts from it at %s", spot.Quote(value), spot.Quote(value[len(start)+1:]))
 	}

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +18,9 @@ import (
 	"github.com/threadmill/threadmill/internal/classes"
 	"github.com/threadmill/threadmill/internal/classes/render"
 	"github.com/threadmill/threadmill/internal/input"
+	"github.com/threadmill/threadmill/internal/store"
+	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -41,6 +47,12 @@ func newApplyCommand() *cobra.Command {
 				return usageErrorf("--wrapper is required")
 			}
 			spec.Args, spec.Stdin = args, cmd.InOrStdin()
+			for i, host := range spec.Sites {
+				if !strings.Contains(host, "://") {
+					host = "http://" + host
+				}
+				spec.Sites[i] = urls.Site(host)
+			}
 			if err := spec.Check(); err != nil {
 				return usageError{err}
 			}
@@ -52,7 +64,7 @@ func newApplyCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			a := applier{wrapper: wrapper, out: out, log: cmd.ErrOrStderr()}
+			a := applier{wrapper: wrapper, sites: spec.Sites, out: out, log: cmd.ErrOrStderr()}
 			return a.run(cmd.Context(), spec)
 		},
 	}
@@ -60,6 +72,7 @@ func newApplyCommand() *cobra.Command {
 	flags.StringVar(&wrapperPath, "wrapper", "", "the `WRAPPER` file that learn saved")
 	flags.StringSliceVar(&fields, "fields", nil, "print only the fields `A,B`, in this order")
 	flags.StringVar(&format, "format", "jsonl", "output `FORMAT`: "+render.Formats)
+	flags.StringSliceVar(&spec.Sites, "site", nil, "read only the pages of this `HOST` (repeatable)")
 	addInputFlags(cmd, &spec)
 	return cmd
 }
@@ -80,25 +93,15 @@ func loadWrapper(path string) (*classes.Wrapper, error) {
 // stops nothing else.
 type applier struct {
 	wrapper                 *classes.Wrapper
+	sites                   []string
 	out                     *render.Writer
 	log                     io.Writer
 	pages, tuples, problems int
 }
 
 func (a *applier) run(ctx context.Context, spec input.Spec) error {
-	set, err := input.Resolve(ctx, spec)
-	if err != nil {
+	if err := a.readInputs(ctx, spec); err != nil {
 		return err
-	}
-	defer set.Close()
-	// Pages that are named one by one come in that order, as with cat.
-	sources := slices.SortedStableFunc(slices.Values(set.Sources), func(a, b *input.Source) int {
-		return slices.Index(spec.Args, a.Name) - slices.Index(spec.Args, b.Name)
-	})
-	for _, source := range sources {
-		if err := a.readSource(ctx, source); err != nil {
-			return err
-		}
 	}
 	if err := a.out.Close(); err != nil {
 		return err
@@ -120,6 +123,46 @@ func (a *applier) report(err error) {
 	fmt.Fprintln(a.log, "threadmill:", err)
 }
 
+func (a *applier) readInputs(ctx context.Context, spec input.Spec) error {
+	set, err := input.Resolve(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	// Files that are named one by one come in that order, as with cat.
+	places := map[string]int{}
+	for i, name := range spec.Args {
+		places[filepath.Clean(name)] = i
+	}
+	sources := slices.SortedStableFunc(slices.Values(set.Sources), func(a, b *input.Source) int {
+		return places[filepath.Clean(a.Name)] - places[filepath.Clean(b.Name)]
+	})
+	for _, source := range sources {
+		if err := a.readSource(ctx, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readKeptPages reads the archives in the output folder of a run.
+func (a *applier) readKeptPages(ctx context.Context, location string) error {
+	folder, err := store.Open(ctx, location)
+	if err != nil {
+		return err
+	}
+	files, err := folder.List(table.KeptPagesDir)
+	if err != nil || len(files) == 0 {
+		a.report(cmp.Or(err, fmt.Errorf("%s holds no pages; a run keeps them with --keep-pages", location)))
+		return nil
+	}
+	var spec input.Spec
+	for _, file := range files {
+		spec.Args = append(spec.Args, folder.Location(file.Name))
+	}
+	return a.readInputs(ctx, spec)
+}
+
 // readSource returns only the errors that end the command.
 func (a *applier) readSource(ctx context.Context, source *input.Source) error {
 	if source.Err != nil {
@@ -127,8 +170,7 @@ func (a *applier) readSource(ctx context.Context, source *input.Source) error {
 		return nil
 	}
 	if source.Kind == input.Output {
-		a.report(fmt.Errorf("%s: apply reads pages and archives, not output folders", source.Name))
-		return nil
+		return a.readKeptPages(ctx, source.Name)
 	}
 	for piece, err := range source.Pieces(ctx) {
 		if err != nil {
@@ -141,7 +183,7 @@ func (a *applier) readSource(ctx context.Context, source *input.Source) error {
 				return ctx.Err()
 			case err != nil:
 				a.report(err)
-			case r.HTML && r.Status == http.StatusOK:
+			case r.HTML && r.Status == http.StatusOK && (len(a.sites) == 0 || slices.Contains(a.sites, urls.Site(r.URL))):
 				name := r.URL
 				if source.Kind == input.Page {
 					name = source.Name

@@ -242,7 +242,10 @@ func (l *learner) solutions(windows []window, backwards bool) iter.Seq[string] {
 			for step := 0; step <= w.hi-w.lo && l.budget >= 0; step++ {
 				start := w.lo + step
 				if backwards {
-					start = w.hi - step
+					// At hi stands the next delimiter itself, which would add nothing.
+					if start = w.hi - 1 - step; start < w.lo {
+						start = w.hi
+					}
 				}
 				if found := l.shortestFit(shape.prefixes(w.page[start:]), windows); found != "" && !seen[found] {
 					if seen[found] = true; !yield(found) {

@@ -241,7 +241,7 @@ func (f Field) value(p *tree.Page, n tree.Node, without []tree.Node) spot.Value 
 	}
 	_, text, ok := strings.Cut(value.Text, f.After)
 	if ok && f.Before != "" {
-		text, _, ok = strings.Cut(text, f.Before)
+		text, _, ok = strings.Cut(text+" ", f.Before) // the text may end with the mark, less its space
 	}
 	if !ok {
 		return spot.Value{}
