@@ -111,7 +111,9 @@ func kindOfURLWord(word string) int {
 
 // IsName reports whether a text could be a user's name.
 func IsName(text string) bool {
-	return utf8.RuneCountInString(text) <= MaxNameRunes && strings.Count(text, " ") < maxNameWords &&
+	spaces := strings.Count(text, " ")
+	isSentence := strings.ContainsAny(text, "。，？、") || spaces > 1 && strings.ContainsAny(text[len(text)-1:], "?!")
+	return utf8.RuneCountInString(text) <= MaxNameRunes && spaces < maxNameWords && !isSentence &&
 		(strings.ContainsFunc(text, unicode.IsLetter) || len(text) > 3 && text[0] != '#' && !strings.ContainsAny(text, " ,.:"))
 }
 

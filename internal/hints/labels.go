@@ -24,6 +24,7 @@ const (
 	SaysGuest
 	SaysAction
 	SaysAdvert
+	SaysViews
 	SaysOn // the small word between a name and a date
 )
 
@@ -60,6 +61,8 @@ var labelWords = map[Label]string{
 		antworten zitieren melden teilen répondre citer signaler responder rispondi ответить цитировать 回复 返信`,
 	SaysAdvert: `advertisement advertisements advertising sponsor sponsored sponsors ads adbot adsense werbung anzeige publicité publicidad publicidade
 		pubblicità reklama реклама 广告 廣告 広告`,
+	SaysViews: `views aufrufe zugriffe ansichten vues consultations affichages vistas visitas visualizações visite visualizzazioni weergaven bekeken
+		wyświetle* odsłon* zobrazení просмотр* перегляд* 查看 浏览 瀏覽 閲覧 조회`,
 	SaysOn: `on at am um vom le à el il em op dnia den в`,
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/threadmill/threadmill/internal/byline"
 	"github.com/threadmill/threadmill/internal/dates"
 	"github.com/threadmill/threadmill/internal/records"
 	"github.com/threadmill/threadmill/tree"
@@ -98,10 +99,14 @@ func study(p *tree.Page) *pageStudy {
 		if s.keep(r) {
 			return s
 		}
-		rejected = append(rejected, spansOf(r.entries)...)
+		for _, e := range r.entries {
+			if !e.opening {
+				rejected = append(rejected, Span{Start: e.Start, End: e.End})
+			}
+		}
 	}
 	// Any article is a lone record, so one counts only where there is some sign of a forum.
-	if set := s.setting; !set.isForum() && !set.threadPath && !set.forumLinks {
+	if set := s.setting; !set.isForum() && !set.threadPath && !set.forumLinks && !slices.ContainsFunc(s.page.Stamps, isJoining) {
 		return s
 	}
 	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.entries[0].drawsOn) {
@@ -109,6 +114,8 @@ func study(p *tree.Page) *pageStudy {
 	}
 	return s
 }
+
+func isJoining(s byline.Stamp) bool { return s.Role == byline.Joined }
 
 // overlaps reports whether a run's first or last record lies in a rejected one.
 func overlaps(run records.Run, rejected []Span) bool {
@@ -139,16 +146,23 @@ func (s *pageStudy) keep(r *reading) bool {
 
 func (s *pageStudy) readRun(run records.Run) *reading {
 	r := s.read(run.Records, run.Layout)
-	if r == nil {
-		return nil
-	}
-	if sample, layout := s.page.Lone(spansOf(r.entries), r.entries[0].body); layout != nil {
-		w := layout.Wrapper()
-		if e := findOpening(w, s.source(), r.entries); e != nil && s.isOpening(e, &r.entries[0], layout) {
-			r.template.opening, r.entries, r.opening = w, slices.Insert(r.entries, 0, *e), &sample
-		}
+	if r != nil {
+		s.addOpening(r)
 	}
 	return r
+}
+
+// addOpening looks above a reading's posts for an opening post in other markup.
+func (s *pageStudy) addOpening(r *reading) {
+	first := &r.entries[0]
+	sample, layout := s.page.Lone(Span{End: first.Start}, spansOf(r.entries), first.body)
+	if layout == nil {
+		return
+	}
+	w := layout.Wrapper()
+	if e := findOpening(w, s.source(), r.entries); e != nil && s.isOpening(e, first, layout) {
+		r.template.opening, r.entries, r.opening = w, slices.Insert(r.entries, 0, *e), &sample
+	}
 }
 
 // read runs a layout's wrapper on the page, and returns nil if it finds nothing.
@@ -193,10 +207,43 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 	return !repeatsByline && ownBox && !p.Subtree(e.body).Holds(e.date.Node) && long
 }
 
+// readLone reads a page with one post, or with a question and one answer in other markup.
 func (s *pageStudy) readLone() *reading {
-	sample, layout := s.page.Lone(nil, tree.None)
-	if layout == nil {
+	all := s.page.Subtree(tree.Root)
+	r := s.readLoneIn(all)
+	if r == nil || len(r.entries) > 1 {
+		return r
+	}
+	only := r.entries[0]
+	if answer := s.readLoneIn(Span{Start: only.End, End: all.End}); answer != nil && answer.entries[0].isSignedLike(&only) &&
+		answer.entries[0].headline(s.page) == "" {
+		if s.addOpening(answer); answer.opening != nil && answer.entries[0].body == only.body {
+			return answer
+		}
+	}
+	pair := *r
+	pair.template = &template{posts: r.template.posts}
+	if s.addOpening(&pair); pair.opening != nil && pair.entries[0].isSignedLike(&only) {
+		return &pair
+	}
+	return r
+}
+
+func (s *pageStudy) readLoneIn(within Span) *reading {
+	sample, layout := s.page.Lone(within, nil, tree.None)
+	if layout == nil || sample.Start < within.Start {
 		return nil
 	}
 	return s.read([]records.Sample{sample}, layout)
+}
+
+// isSignedLike reports whether two posts have bylines of their own, of one
+// kind: both dated, and linking to pages whose addresses begin alike.
+func (e *entry) isSignedLike(other *entry) bool {
+	if e.date == nil || other.date == nil || e.date.Node == other.date.Node || e.authorLink == tree.None || other.authorLink == tree.None || e.authorLink == other.authorLink {
+		return false
+	}
+	own, others := e.Tree.Attr(e.authorLink, "href"), e.Tree.Attr(other.authorLink, "href")
+	half := min(len(own), len(others)) / 2
+	return own[:half] == others[:half] && e.date.Best().HasTime == other.date.Best().HasTime && e.date.Text != other.date.Text
 }

@@ -2,9 +2,7 @@ package posts
 
 import (
 	"math"
-	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -70,11 +68,12 @@ func (s *pageStudy) cues(r *reading) []cue {
 		{f.aside >= 0.5, cue{"the records stand beside the main content", -4}},
 		{f.headlined >= 0.6 && !lone, cue{"each record has a headline that leads to another page", -9}},
 		{f.latest >= 0.6, cue{"the dates are those of last posts", -5}},
+		{f.viewed >= 0.6 && !lone && f.detailed == 0, cue{"each record has a count of views", -4}},
 		{f.linked > 0.6, cue{"the text is mostly links", -6}},
 		{f.text < minMeanText*len(r.entries) && !r.layout.BodyLabelled(), cue{"the records have almost no text", -5}},
 		{r.layout.BodyLabelled(), cue{"class names call the text a post's", 0.7}},
 		{len(r.entries) <= 3 && !set.isForum() && !set.threadPath && f.detailed == 0, cue{"there are few records, and no sign of a forum", -1.5}},
-		{lone, cue{"there is only one record", -2}},
+		{lone, cue{"there is only one record", -1.5}},
 		{lone && !set.threadPath && !set.discussion && f.detailed == 0, cue{"nothing says that the one record is a thread", -2}},
 	}
 	var cues []cue
@@ -89,7 +88,7 @@ func (s *pageStudy) cues(r *reading) []cue {
 // features sums up a reading. The floats are shares, of the records unless they say otherwise.
 type features struct {
 	profiled, detailed, identified, dated, timed, named, quotable float64
-	commented, reviewed, aside, headlined, latest               float64
+	commented, reviewed, aside, headlined, latest, viewed               float64
 	authors                                             int
 	text, above, opening                                int     // weights: of all posts, before the first, of an opening set apart
 	share                                               float64 // of the page's free text that the posts hold
@@ -140,6 +139,7 @@ func (s *pageStudy) measure(r *reading) features {
 		count(&f.reviewed, class.Has(hints.Review))
 		count(&f.aside, p.IsBesideContent(e.Start))
 		count(&f.latest, e.datesLatest(p))
+		count(&f.viewed, e.countsViews())
 		headline := e.headline(p)
 		count(&f.headlined, headline != "" && !headlines[headline])
 		authors[e.author], headlines[headline] = true, true
@@ -167,28 +167,14 @@ func proseBefore(p *records.Page, end tree.Node) int {
 	return weight
 }
 
-// headline returns the text of a link, at the top of a record, that names another page of the site.
-func (e *entry) headline(p *records.Page) string {
-	const words, letters = 3, 14
-	for n := range e.Nodes() {
-		if n >= p.End(e.body) {
-			break
-		}
-		if p.Tag(n) != atom.A || n == e.authorLink || n > e.body && p.TextIn(Span{Start: e.body, End: n}) > letters || len(p.StampsIn(p.Subtree(n))) > 0 {
-			continue
-		}
-		href, text := p.Attr(n, "href"), p.Text(n)
-		leads := p.TextIn(Span{Start: e.Start, End: n}) == 0
-		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) || n+1 < p.End(n) && isProminent(p, n+1)
-		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || len(text) < words) {
-			continue
-		}
-		if href != "" && href[0] != '#' && byline.PostIDInLink(href) == "" && !byline.IsProfile(href) && sameSite(p.Resolve(href), p.URL) &&
-			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && (e.author == "" || !strings.Contains(text, e.author)) {
-			return text
-		}
+// sameSite reports whether two addresses agree in the last two labels of their hosts.
+func sameSite(a, b string) bool {
+	domain := func(url string) string {
+		host, _ := splitURL(url)
+		last := max(0, strings.LastIndexByte(host, '.'))
+		return host[strings.LastIndexByte(host[:last], '.')+1:]
 	}
-	return ""
+	return a != "" && strings.EqualFold(domain(a), domain(b))
 }
 
 func (e *entry) hasQuoteButton() bool {
@@ -204,33 +190,3 @@ func (e *entry) hasQuoteButton() bool {
 	return false
 }
 
-// datesLatest reports a date that class names call that of the last post, as in a list of boards or threads.
-func (e *entry) datesLatest(p *records.Page) bool {
-	if e.date == nil {
-		return slices.ContainsFunc(e.stamps, func(s byline.Stamp) bool { return s.Role == byline.Latest })
-	}
-	for n := e.date.Node; n > e.Start && !p.Subtree(n).Holds(e.body); n = p.Parent(n) {
-		if p.Class(n).Has(hints.Latest) {
-			return true
-		}
-	}
-	return false
-}
-
-func isProminent(p *records.Page, n tree.Node) bool {
-	switch p.Tag(n) {
-	case atom.H2, atom.H3, atom.H4, atom.H5, atom.Strong, atom.B:
-		return true
-	}
-	return !p.IsText(n) && p.Class(n).Has(hints.Heading) && !p.Class(n).Has(hints.Rank|hints.Person)
-}
-
-// sameSite reports whether two addresses agree in the last two labels of their hosts.
-func sameSite(a, b string) bool {
-	domain := func(url string) string {
-		host, _ := splitURL(url)
-		last := max(0, strings.LastIndexByte(host, '.'))
-		return host[strings.LastIndexByte(host[:last], '.')+1:]
-	}
-	return a != "" && strings.EqualFold(domain(a), domain(b))
-}

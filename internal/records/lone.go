@@ -22,15 +22,11 @@ const (
 	bylineReach = 250
 )
 
-// Lone finds a post that has no like on the page: the opening post before the
-// replies, or with no replies the only post. like is the text of a reply, or tree.None.
-func (p *Page) Lone(replies []wrap.Range, like tree.Node) (Sample, *Layout) {
-	end := tree.Node(p.Len())
-	if len(replies) > 0 {
-		end = replies[0].Start
-	}
-	for _, body := range p.proseBlocks(end, like) {
-		sample, found := p.boxAround(body, end, replies)
+// Lone finds, within a range, a post that has no like on the page: the opening
+// post above the replies, or the only post. like is the text of a reply, or tree.None.
+func (p *Page) Lone(within wrap.Range, replies []wrap.Range, like tree.Node) (Sample, *Layout) {
+	for _, body := range p.proseBlocks(within, like) {
+		sample, found := p.boxAround(body, within.End, replies)
 		if !found {
 			continue
 		}
@@ -51,11 +47,12 @@ type block struct {
 	score float64
 }
 
-// proseBlocks returns the containers before end that most look like a post's text.
-func (p *Page) proseBlocks(end, like tree.Node) []tree.Node {
-	names := slices.DeleteFunc(slices.Clone(p.namesIn(wrap.Range{End: end})), func(n tree.Node) bool { return !p.isSurelyName(n) })
+// proseBlocks returns the containers in a range that most look like a post's text.
+func (p *Page) proseBlocks(within wrap.Range, like tree.Node) []tree.Node {
+	end := within.End
+	names := slices.DeleteFunc(slices.Clone(p.namesIn(within)), func(n tree.Node) bool { return !p.isSurelyName(n) })
 	var stamps []tree.Node
-	for _, stamp := range p.StampsIn(wrap.Range{End: end}) {
+	for _, stamp := range p.StampsIn(within) {
 		if stamp.Role == byline.Posted {
 			stamps = append(stamps, stamp.Node)
 		}
@@ -64,7 +61,7 @@ func (p *Page) proseBlocks(end, like tree.Node) []tree.Node {
 		return nil
 	}
 	var blocks []block
-	for n := tree.Root + 1; n < end; n++ {
+	for n := max(within.Start, tree.Root+1); n < end; n++ {
 		if p.IsText(n) {
 			continue
 		}
