@@ -66,7 +66,7 @@ type builder struct {
 func Build(t Tables) (*Report, error) {
 	b := builder{bySite: map[string][]*Forum{}, languages: map[string]int64{}, Report: &Report{
 		FormatVersion: FormatVersion, Threadmill: t.Manifest.Threadmill, Counts: map[string]int64{}, Published: published,
-		Inputs: len(t.Manifest.Inputs), FirstInputs: []string{}, Languages: []Count{}, Figures: Figures{}, Forums: []*Forum{},
+		Inputs: int64(len(t.Manifest.Inputs)), FirstInputs: []string{}, Languages: []Count{}, Figures: Figures{}, Forums: []*Forum{},
 		JavaScript: []Count{}, Skipped: map[string][]string{}, FirstErrors: []Error{},
 	}}
 	maps.Copy(b.Counts, t.Manifest.Counts)

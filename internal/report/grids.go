@@ -54,6 +54,8 @@ func percent(share float64) string {
 	return strconv.FormatFloat(100*share, 'f', 1, 64)
 }
 
+func wholePercent(share float64) string { return whole(100 * share) }
+
 func whole(value float64) string { return thousands(int64(math.Round(value))) }
 
 func tenths(value float64) string { return strconv.FormatFloat(value, 'f', 1, 64) }
@@ -127,8 +129,9 @@ func wrapperColumns() []column {
 	for _, examples := range []int64{1, 2, 5} {
 		group, task := plural(examples, "example page"), fmt.Sprint(score.TaskWrappers, examples)
 		columns = append(columns,
-			shareColumn(group, "P, %", task, score.Precision),
-			shareColumn(group, "R, %", task, score.Recall),
+			column{group, "L", task, score.Learned, wholePercent, false},
+			column{group, "P", task, score.Precision, percent, false}, // each class's is over other sites
+			shareColumn(group, "R", task, score.Recall),
 			column{group, "ms", task, score.LearnSeconds, milliseconds, false})
 	}
 	return columns

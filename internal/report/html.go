@@ -74,7 +74,7 @@ func (h Holdings) Undecided() int64 { return h.Threads - h.Complete - h.Incomple
 func (v view) NotShown() int64 { return v.Totals.Forums - int64(len(v.Forums)) }
 
 // MoreInputs counts the inputs that are not named.
-func (v view) MoreInputs() int64 { return int64(v.Inputs - len(v.FirstInputs)) }
+func (v view) MoreInputs() int64 { return v.Inputs - int64(len(v.FirstInputs)) }
 
 // MainLanguages returns the most common languages.
 func (v view) MainLanguages() []Count { return v.Languages[:min(len(v.Languages), maxNamed)] }
@@ -100,9 +100,8 @@ func (v view) Skips() []skip {
 		name score.Skip
 		text string
 	}{
-		{score.TooFewPages, "with too few archived pages for crawl figures to mean anything"},
-		{score.TooManyPages, "with too many pages to replay"},
-		{score.NotFullyExamined, "of which not every page was examined (--site examines them all)"},
+		{score.TooFewPages, "with too few archived pages for crawl figures to mean anything, or without an archived entry page"},
+		{score.TooManyPages, "with too many pages to replay (evaluate allows more than run)"},
 	} {
 		if forums, ok := v.Figures.Value(score.TaskReplay, score.Own, string(reason.name), score.Estimated); ok {
 			first := v.Skipped[string(reason.name)]

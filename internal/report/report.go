@@ -17,7 +17,7 @@ type Report struct {
 	FormatVersion int    `json:"format_version"`
 	Threadmill    string `json:"threadmill"`
 	// Inputs counts the input files, and FirstInputs names a few.
-	Inputs      int      `json:"inputs"`
+	Inputs      int64    `json:"inputs"`
 	FirstInputs []string `json:"first_inputs"`
 	// Counts is the manifest's account of what was read, kept and dropped.
 	Counts map[string]int64 `json:"counts"`

@@ -113,7 +113,7 @@ func TestEstimatesNeverPassForMeasurements(t *testing.T) {
 
 func TestPageIsInertAndOffline(t *testing.T) {
 	_, html, _ := render(t, run(3, score.Measured))
-	if active := regexp.MustCompile(`<script|src=|url\(|@import|href="[^d]|ZgotmplZ`).FindString(html); active != "" {
+	if active := regexp.MustCompile(`<script|src=|url\(|@import|href="[^d#]|ZgotmplZ`).FindString(html); active != "" {
 		t.Errorf("the page has %q", active)
 	}
 	if !strings.Contains(html, "&lt;script&gt;") {

@@ -84,9 +84,8 @@ type Skip string
 
 // The reasons for a Skip.
 const (
-	TooFewPages      Skip = "skipped_too_few_pages"
-	TooManyPages     Skip = "skipped_too_many_pages"
-	NotFullyExamined Skip = "skipped_not_fully_examined"
+	TooFewPages  Skip = "skipped_too_few_pages"
+	TooManyPages Skip = "skipped_too_many_pages"
 )
 
 // Skipped returns the row for a forum that was not replayed.
