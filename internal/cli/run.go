@@ -133,9 +133,12 @@ func tuneRuntime(options job.Options) (restore func()) {
 	}
 	// The live heap is often a few megabytes, while every page leaves garbage.
 	// Memory that is never touched costs nothing, and spaces the collections out.
-	var ballast []byte
+	// It comes in pieces, as the runtime clears all of one that overlaps used memory.
+	var ballast [][]byte
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, min(max(options.Memory, 0), job.DefaultMemory)/4)
+		for range min(options.Memory, job.DefaultMemory) / 4 >> 20 {
+			ballast = append(ballast, make([]byte, 1<<20))
+		}
 	}
 	return func() {
 		runtime.KeepAlive(ballast)
