@@ -54,7 +54,9 @@ func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads 
 	clusters := groupBy(nav.Open(page, nil).InternalLinks(), func(link tree.Link) string { return nav.Outline(link.URL) })
 	for i, cluster := range longestFirst(b.session, clusters) {
 		shape := nav.Outline(cluster.urls[0])
-		// On a board, a new shape that is shorter than its threads is a sort order.
+		if nav.HasView(cluster.urls[0]) {
+			continue // a sort order or a page size
+		}
 		if _, voted := b.types[shape]; !voted && i < bfcClusters && (isHome || threads == nil) {
 			if b.types[shape], err = vote(b.session, cluster.urls, bfcVoters); err != nil {
 				return nil, nil, err

@@ -47,6 +47,8 @@ type tally struct {
 	// lists counts its pages without posts since the crawl last found any, which
 	// was when frontier.postPages stood at listsSince.
 	lists, listsSince int
+	// passed counts its matched links since the last hit, tried or not.
+	passed int
 	// held are the links that wait for a hit, because the family has not paid.
 	held []*lead
 }
@@ -228,7 +230,9 @@ func (f *frontier) worthTrying(l *lead) bool {
 		// A run of refusals is one closed board, and says nothing of the next.
 		return waste-t.empties < patienceConfirmed
 	case matched:
-		return waste < patienceMatched
+		// A run of empty boards must not hide the rest, so ever fewer are still tried.
+		t.passed++
+		return waste < patienceMatched || t.passed&(t.passed-1) == 0
 	case listed:
 		return waste < patienceListed
 	}
@@ -251,7 +255,7 @@ func (f *frontier) record(l *lead, v verdict) {
 	t := l.tally
 	switch v {
 	case fresh:
-		t.hits++
+		t.hits, t.passed = t.hits+1, 0
 		f.hits++
 		f.release(t)
 		return

@@ -41,7 +41,7 @@ func (c *crawler) judgePosts(v *visit, page forum.Page) verdict {
 
 func (c *crawler) judgeLinks(v *visit) verdict {
 	rank, page, result := v.lead.rank, v.page(), empty
-	if isListing(page.Type) && (rank <= matched || rank == listed && isListing(v.read.Type) && c.anyUnknown(listedURLs(page))) {
+	if isListing(page.Type) && (rank <= confirmed || rank <= listed && isListing(v.read.Type) && c.anyUnknown(listedURLs(page))) {
 		result = c.seen.listing(page)
 	}
 	// A list of one row is not recognised as a list, but its thread is.

@@ -29,8 +29,8 @@ const (
 	maxReplayedURLs = 20_000
 	maxGraphBytes   = 48 << 20
 	evaluateFactor  = 25
-	// entryStarts is how many pages of a forum each entry finder starts from.
-	entryStarts = 20
+	// Each entry finder starts from one page in pagesPerStart, within these bounds.
+	pagesPerStart, minStarts, maxStarts = 8, 5, 20
 )
 
 // A forumGraph is the archive of one forum, as the replay needs it.
@@ -203,11 +203,12 @@ func (g *forumGraph) findEntries(ctx context.Context, options crawl.Options, rep
 		}
 	}
 	slices.SortFunc(starts, func(a, b string) int { return cmp.Compare(probeRank(a), probeRank(b)) })
+	starts = starts[:min(max(len(starts)/pagesPerStart, minStarts), maxStarts)]
 	for _, method := range []struct {
 		name   string
 		finder crawl.EntryFinder
 	}{{score.Own, crawl.Threadmill{}}, {"focus", crawl.FoCUS{}}, {"baseline", crawl.EntryBaseline{}}} {
-		for _, options.Start = range starts[:min(len(starts), entryStarts)] {
+		for _, options.Start = range starts {
 			found, result, err := crawl.FindEntry(ctx, method.finder, &g.pages, options)
 			if err != nil && !errors.Is(err, crawl.ErrNoForum) {
 				return err
