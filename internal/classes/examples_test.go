@@ -8,14 +8,15 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
-func learnFile(t *testing.T, content string) (*Wrapper, []string, error) {
+func learnFile(t *testing.T, content string) (*Wrapper, error) {
 	dir := t.TempDir()
 	writeFile(t, dir, "page.html", readSample(t, "page.html"))
 	examples, err := ReadExamples(writeFile(t, dir, "examples.jsonl", content))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return mustClass(t, "lr").Learn(examples)
+	w, _, err := mustClass(t, "lr").Learn(examples)
+	return w, err
 }
 
 func TestExampleFilesAsPeopleSaveThem(t *testing.T) {
@@ -25,7 +26,7 @@ func TestExampleFilesAsPeopleSaveThem(t *testing.T) {
 		"other order":            `{"tuples": [` + second + "," + first + `], "page": ".\\page.html"}`,
 		"a line for each tuple":  `{"page": "page.html", "tuples": [` + first + "]}\n" + `{"page": "./page.html", "tuples": [` + second + "]}",
 	} {
-		w, _, err := learnFile(t, content)
+		w, err := learnFile(t, content)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if got := printTuples(w, parse(readSample(t, "page.html"))); got != sampleTuples {
@@ -49,7 +50,7 @@ func TestBadExampleFiles(t *testing.T) {
 		`{"page":"page.html","tuples":[{"_page":"ida"}]}`:             "uses that name",
 		"\n\n" + `{"page":"page.html","tuples":[{"given":"nobody"}]}`: `examples.jsonl:3: tuple 1, field "given": "nobody" is not on the page`,
 	} {
-		if _, _, err := learnFile(t, content); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := learnFile(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want one with %q", content, err, want)
 		}
 	}

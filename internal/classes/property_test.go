@@ -106,7 +106,7 @@ func TestRobustReadsEveryGeneratedLayout(t *testing.T) {
 		t.Run(layout, func(t *testing.T) {
 			var pages []Example
 			for page := range synth.New(synth.Options{Seed: 1, Threads: 12, Posts: 8, Layout: layout, Lean: true}).Pages() {
-				example := Example{Source: page.URL, Page: tree.ParsePage(page.URL, string(page.HTML), time.Time{}, false)}
+				example := Example{Source: page.URL, Page: tree.ParsePage(page.URL, page.HTML, time.Time{}, false)}
 				for _, post := range page.Label.Posts {
 					example.Tuples = append(example.Tuples, map[string]string{"author": post.Author, "text": post.Text})
 				}

@@ -128,7 +128,7 @@ func hasTwin(t *tree.Tree, holder, a, b tree.Node) bool {
 }
 
 func labelPath(t *tree.Tree, top, n tree.Node) string { return pathOf(t, top, n, spot.Label) }
-func tagPath(t *tree.Tree, top, n tree.Node) string   { return pathOf(t, top, n, (*tree.Tree).Name) }
+func tagPath(t *tree.Tree, n tree.Node) string        { return pathOf(t, tree.Root, n, (*tree.Tree).Name) }
 
 // pathOf names the elements from n up to, but not including, top.
 func pathOf(t *tree.Tree, top, n tree.Node, name func(*tree.Tree, tree.Node) string) string {
@@ -152,7 +152,7 @@ func alike(s *tree.Tree, a tree.Node, t *tree.Tree, b tree.Node) bool {
 	if id := wrap.IDPattern(s.Attr(a, "id")); id != "" && id == wrap.IDPattern(t.Attr(b, "id")) {
 		return true
 	}
-	return tagPath(s, tree.Root, a) == tagPath(t, tree.Root, b) && spot.Label(s, s.Parent(a)) == spot.Label(t, t.Parent(b))
+	return tagPath(s, a) == tagPath(t, b) && spot.Label(s, s.Parent(a)) == spot.Label(t, t.Parent(b))
 }
 
 // maxRowLift is how far above a tuple's own element its row is sought.

@@ -69,7 +69,7 @@ type survey struct {
 func newSurvey(pages [][]*sample, keys []key, span int) *survey {
 	v := &survey{pages: pages, keys: keys, span: span, places: map[string]bool{}, marked: slices.ContainsFunc(keys, key.isMarked)}
 	for _, s := range slices.Concat(pages...) {
-		v.places[tagPath(s.Tree, tree.Root, s.start)] = true
+		v.places[tagPath(s.Tree, s.start)] = true
 	}
 	return v
 }
@@ -121,7 +121,7 @@ func (v *survey) kin(page []*sample, narrow wrap.Path) []wrap.Record {
 	}
 	var kin []wrap.Record
 	for n := range tree.Node(t.Len()) {
-		if t.Name(n) != t.Name(page[0].start) || !v.places[tagPath(t, tree.Root, n)] || !v.isComplete(t, n) {
+		if t.Name(n) != t.Name(page[0].start) || !v.places[tagPath(t, n)] || !v.isComplete(t, n) {
 			continue
 		}
 		if i, isMatch := slices.BinarySearch(starts, n); !isMatch && i < len(starts) && starts[i] < t.End(n) {
@@ -150,7 +150,7 @@ func (v *survey) strangers(path wrap.Path) int {
 		t := page[0].Tree
 		for _, record := range v.matches(t, path, wrap.Path{}) {
 			// A complete match elsewhere is a nested reply, unless one element completes it.
-			if !v.places[tagPath(t, tree.Root, record.Start)] && (len(v.keys) < 2 || !v.isComplete(t, record.Start)) {
+			if !v.places[tagPath(t, record.Start)] && (len(v.keys) < 2 || !v.isComplete(t, record.Start)) {
 				count++
 			}
 		}
@@ -182,7 +182,7 @@ func (v *survey) commonestKey(path wrap.Path) (best wrap.Path) {
 		count := 0
 		for _, page := range v.pages {
 			for _, record := range v.matches(page[0].Tree, path, *k.inStart) {
-				if v.places[tagPath(record.Tree, tree.Root, record.Start)] {
+				if v.places[tagPath(record.Tree, record.Start)] {
 					count++
 				} else {
 					count--
