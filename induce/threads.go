@@ -117,7 +117,7 @@ func (s *sample) readPosts(templates posts.Templates) {
 	if len(found.Posts) == 0 {
 		found = posts.Unmarked(s.Page.Page)
 	}
-	if len(found.Posts) == 0 && !found.NeedsJavaScript {
+	if len(found.Posts) == 0 && !found.NeedsJavaScript || pagetype.AreRows(s.Page, s.own, found) {
 		return
 	}
 	for _, post := range found.Posts {

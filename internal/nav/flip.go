@@ -2,10 +2,12 @@ package nav
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/tree"
 )
 
 // readNumbered fills in a place from a row of page numbers.
@@ -53,6 +55,71 @@ type neighbour struct {
 	url       string
 	address   urls.Address
 	direction meaning
+}
+
+// minOffsetStep is the least page size. The ids of neighbouring threads are
+// rarely a multiple of so large a gap between them.
+const minOffsetStep = 5
+
+// maxPageSize is the most posts that a page is taken to hold.
+const maxPageSize = 100
+
+// rewindByNeighbour corrects the address of a later page whose number stands
+// where no prior expects one, from its link to the previous page. That link
+// must not be one to the previous thread, or two threads would become one.
+func (l *locator) rewindByNeighbour() {
+	own := l.claims[0].address
+	if own.Later() || own.Page > 0 || own.Jump || own.Echo || l.rules != nil && l.rules.IsFirst(l.of, l.self) && len(l.rules.Paging) > 0 {
+		return
+	}
+	rewind := func(previous string) bool {
+		first, number := l.firstPageBefore(previous)
+		address := l.rules.Identify(l.of, first, l.title)
+		if first == "" || address.Vague {
+			return false
+		}
+		for i := range l.claims {
+			if l.claims[i].address.Key() == own.Key() {
+				l.claims[i].address = address
+				l.claims[i].address.Page = number
+			}
+		}
+		return true
+	}
+	if l.head.previous != "" && rewind(l.head.previous) {
+		return
+	}
+	for _, link := range l.links {
+		if len(link.URL) <= len(l.self) && !l.InContent(link.Node) && l.linkDirection(link) == previousWord && rewind(link.URL) {
+			return
+		}
+	}
+}
+
+// firstPageBefore returns the first page and the number of this one, if the
+// given URL is that of the page before it.
+func (l *locator) firstPageBefore(previous string) (first string, number int) {
+	turn, ok := urls.Diff(previous, l.self)
+	if !ok || l.standsForBoard(previous) {
+		return "", 0
+	}
+	was, err := strconv.Atoi(turn.Was)
+	step := turn.Value - was
+	switch {
+	case err != nil && (turn.Value == 2 || turn.Value <= maxPageSize && (hasLetter(turn.Before) || sharesWords(previous, l.title))) && l.rules.Identify(l.of, previous, l.title).Kind == l.claims[0].address.Kind:
+		return previous, 2
+	case err != nil:
+	case step >= minOffsetStep && turn.Value%step == 0 && urls.HasNumber(urls.Parse(turn.WithoutNumber(), "").ID):
+		return turn.WithoutNumber(), turn.Value/step + 1
+	case step == 1 && (sharesWords(turn.Head, l.title) || stripPageNumber(l.head.title) != l.head.title):
+		return turn.WithoutNumber(), turn.Value // another thread would have another slug
+	}
+	return "", 0
+}
+
+// standsForBoard reports whether a thread's "back" link may lead to its board.
+func (l *locator) standsForBoard(url string) bool {
+	return l.of == forum.ThreadPage && slices.ContainsFunc(l.Trail(), func(crumb tree.Link) bool { return crumb.URL == url && crumb.Anchor != l.title })
 }
 
 // readNeighbours fills in a place where there are only links such as "next", or none.

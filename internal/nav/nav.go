@@ -77,7 +77,8 @@ func (p *Page) InternalLinks() []tree.Link { return p.links }
 
 // SetContent tells where the page's posts or rows are.
 func (p *Page) SetContent(spans []Span) {
-	spans = slices.Clone(spans)
+	// Posts that come from a script have no place on the page.
+	spans = slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.End <= s.Start })
 	slices.SortFunc(spans, func(a, b Span) int { return int(a.Start - b.Start) })
 	p.content, p.title, p.trail = spans[:0], nil, nil
 	for _, s := range spans {

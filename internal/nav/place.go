@@ -53,7 +53,9 @@ const (
 func (p *Page) Locate(of forum.PageType) Place {
 	l := locator{Page: p, of: of, title: p.Title()}
 	l.gatherClaims()
-	l.choosePager()
+	if l.choosePager(); l.pager == nil {
+		l.rewindByNeighbour()
+	}
 	place := Place{Address: l.vote()}
 	if l.pager != nil {
 		l.readNumbered(&place)
@@ -140,13 +142,17 @@ func sharesNumber(a, b string) bool {
 // sharesWords reports whether a part of a URL has most of a title's words.
 func sharesWords(target, title string) bool {
 	target = strings.ToLower(target)
+	const enough = 3 // a slug may be cut short
 	found, all := 0, 0
 	for word := range strings.FieldsFuncSeq(strings.ToLower(title), notLetter) {
+		if len(word) < 2 {
+			continue
+		}
 		if all++; strings.Contains(target, strings.ToLower(urls.Escape(word))) {
 			found++
 		}
 	}
-	return 2*found > all
+	return 2*found > all || found > enough
 }
 
 // choosePager finds the pager that leads to pages of the same thread or board,

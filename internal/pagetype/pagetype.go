@@ -125,7 +125,7 @@ func (j *judge) tryThread() bool {
 	if len(found.Posts) == 0 && (byURL || !j.Firm()) {
 		found = posts.Guess(j.Page.Page)
 	}
-	if len(found.Posts) == 0 && !found.NeedsJavaScript {
+	if len(found.Posts) == 0 && !found.NeedsJavaScript || !byURL && !j.Firm() && AreRows(j.Page, j.own, found) {
 		return false
 	}
 	j.Posts = found
@@ -149,6 +149,19 @@ func (j *judge) tryThread() bool {
 func (j *judge) standsInBoard() bool {
 	ancestors := j.Page.Ancestors(j.Place, j.URLs.Entry)
 	return len(ancestors) > 0 && !j.Place.Vague && len(j.Page.Trail()) > 1 && j.Rules.IsFirst(forum.IndexPage, ancestors[len(ancestors)-1].URL)
+}
+
+// AreRows reports whether what was read as posts, under a URL that is not like
+// a thread's, is evidently a list of threads or boards.
+func AreRows(p *nav.Page, own urls.Address, found posts.Result) bool {
+	if own.Kind != urls.Board && (!own.Vague || own.Jump) || len(found.Spans) == 0 {
+		return false
+	}
+	p.SetContent(Spans(found))
+	return slices.ContainsFunc(p.Lists(), func(l nav.List) bool {
+		middle := l.Rows[len(l.Rows)/2]
+		return l.Evident && (l.Kind == urls.Thread || own.Vague) && (p.InContent(middle.Link.Node) || p.InContent(middle.End-1))
+	})
 }
 
 // Spans returns where the posts of a result are.

@@ -251,9 +251,10 @@ func (r *reading) queryScope(named string, script role) string {
 	if !script.is(frontScript | threadRoute | boardRoute | echoWord) {
 		scope = append(scope, r.segments[len(r.segments)-1].text)
 	}
-	for _, p := range r.params {
+	for i, p := range r.params {
 		isRoute := roleOf(p.Name).is(routerParam) && roleOf(p.Value).is(threadRoute|boardRoute)
-		if p.Name != named && !p.bare && !isRoute {
+		mayBePageOne := i == len(r.params)-1 && (p.Value == "0" || p.Value == "1") && !roleOf(p.Name).is(boardParam)
+		if p.Name != named && !p.bare && !isRoute && !mayBePageOne {
 			scope = append(scope, p.String())
 		}
 	}
@@ -291,8 +292,12 @@ func (r *reading) idFromAll(url string) {
 	}
 	var items []string
 	named := slices.ContainsFunc(route, func(s segment) bool { return !isScript && !roleOf(s.text).is(frontScript|threadRoute) })
-	for _, p := range r.params {
-		items = append(items, p.String())
+	for i, p := range r.params {
+		// A last 0 or 1 after an id may be a second name for the first page.
+		// Leaving it out cannot join two threads.
+		if i < len(r.params)-1 || p.Value != "0" && p.Value != "1" || !slices.ContainsFunc(items, HasNumber) {
+			items = append(items, p.String())
+		}
 		if is := roleOf(p.Name); is.is(postParam) && isNumber(p.Value) {
 			r.Jump = true
 		} else if !is.is(routerParam) && (!is.is(boardParam) || !words.is(threadRoute)) {
@@ -300,7 +305,7 @@ func (r *reading) idFromAll(url string) {
 		}
 	}
 	slices.Sort(items)
-	r.ID = strings.TrimSuffix(joinDirectory(route), "/")
+	r.ID = withoutPageOne(strings.TrimSuffix(joinDirectory(route), "/"))
 	if len(items) > 0 {
 		r.ID += "?" + strings.Join(items, "&")
 	}
@@ -309,6 +314,15 @@ func (r *reading) idFromAll(url string) {
 	}
 	r.Echo = r.Echo || isScript && script.is(echoWord)
 	r.Kind = r.kindOfRoute(words, isScript)
+}
+
+// withoutPageOne removes a last "/1" or ",1" from a route that has another number.
+func withoutPageOne(route string) string {
+	stem, extension := cutExtension(route)
+	if n := len(stem) - len("/1"); n > 0 && (stem[n:] == "/1" || stem[n:] == ",1") && HasNumber(stem[:n]) {
+		return stem[:n] + extension
+	}
+	return route
 }
 
 func (r *reading) kindOfRoute(words role, isScript bool) Kind {

@@ -2,7 +2,6 @@ package urls
 
 import (
 	"iter"
-	"strconv"
 	"strings"
 )
 
@@ -13,11 +12,6 @@ type Turn struct {
 	Value              int
 	// Head and Tail are what the two URLs share on either side of that place.
 	Head, Tail string
-}
-
-// With returns the URL that has another number in the same place.
-func (t Turn) With(value int) string {
-	return t.Head + t.Before + strconv.Itoa(value) + t.After + t.Tail
 }
 
 // maxTurnLabel bounds the text that comes with a page number, such as
