@@ -138,8 +138,15 @@ func (r *runReader) start(next *run) {
 }
 
 func (s *Set) readAt(ctx context.Context, name string, p []byte, offset int64) (int, error) {
+	if known, ok := s.rangeless.Load(name); ok {
+		return 0, known.(error)
+	}
 	if fetch.IsURL(name) {
-		return s.client.ReadRange(ctx, s.address(name), p, offset)
+		n, err := s.client.ReadRange(ctx, s.address(name), p, offset)
+		if errors.Is(err, fetch.ErrNoRanges) {
+			s.rangeless.Store(name, err)
+		}
+		return n, err
 	}
 	file, err := s.openAt(name)
 	if err != nil {

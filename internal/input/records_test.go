@@ -178,6 +178,18 @@ func TestAFailedRecordCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestServerWithoutRangesIsAskedForThemOnlyOnce(t *testing.T) {
+	server := fetchtest.NewServer(t)
+	server.Fail(func(fetchtest.Request) fetchtest.Fault { return fetchtest.NoRanges })
+	set, records := resolve(t, served(server, Spec{Args: []string{t.TempDir()}})), spaced(server.Put("f", make([]byte, 100_000)), 20, 1000)
+	contents(set.Reread(t.Context(), records))
+	server.Take()
+	got := contents(set.Reread(t.Context(), records))
+	if requests, _ := server.Take(); len(got) != 20 || len(got[19]) != 1000 || len(requests) != 1 {
+		t.Errorf("%d records by %v", len(got), requests)
+	}
+}
+
 func TestBlockEndsThePieces(t *testing.T) {
 	server := fetchtest.NewServer(t)
 	server.Fail(func(fetchtest.Request) fetchtest.Fault { return fetchtest.Status(http.StatusForbidden) })

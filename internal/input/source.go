@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/threadmill/threadmill/internal/fetch"
 	"github.com/threadmill/threadmill/internal/store"
@@ -79,6 +80,8 @@ type Set struct {
 	scratch store.Folder
 	tempDir string
 	spooled map[string]string // source name -> its copy in scratch
+	// rangeless has the files whose servers have been seen to ignore ranges.
+	rangeless sync.Map
 }
 
 // Close removes the copies that Resolve made, and drops idle connections.
