@@ -19,8 +19,10 @@ import (
 // tables' warc_file names a file that the user can inspect.
 const demoSampleDir = "synthetic-sample"
 
+const demoNotice = "The sample is synthetic, so these figures say nothing about accuracy on real forums."
+
 const demoNextSteps = `
-The sample is synthetic: these figures show the report, not accuracy on real forums.
+` + demoNotice + `
 
 Next, open %[1]s in a browser, or try:
   threadmill serve %[2]s
@@ -29,7 +31,7 @@ Next, open %[1]s in a browser, or try:
 `
 
 func newDemoCommand() *cobra.Command {
-	options := job.Options{Memory: job.DefaultMemory}
+	options := job.Options{Memory: job.DefaultMemory, Notice: demoNotice}
 	cmd := &cobra.Command{
 		Use:   "demo [--out DIR]",
 		Short: "Evaluate the built-in sample archive, and say what to open next",

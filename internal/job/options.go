@@ -71,6 +71,8 @@ type Options struct {
 	Reference *score.Reference
 	// LearnPages is the budget of each replayed strategy; 0 leaves it its own.
 	LearnPages int
+	// Notice is shown at the top of the report.
+	Notice string
 
 	// Overwrite replaces another run's results in Out.
 	Overwrite bool

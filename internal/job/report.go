@@ -34,6 +34,7 @@ func (j *job) report(ctx context.Context, totals *partSet) error {
 			return err
 		}
 	}
+	r.Notice = j.Notice
 	html, htmlErr := r.HTML()
 	json, jsonErr := r.JSON()
 	if err := errors.Join(htmlErr, jsonErr); err != nil {

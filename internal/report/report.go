@@ -16,6 +16,8 @@ const FormatVersion = 1
 type Report struct {
 	FormatVersion int    `json:"format_version"`
 	Threadmill    string `json:"threadmill"`
+	// Notice is what a reader must know before any figure.
+	Notice string `json:"notice,omitempty"`
 	// Inputs counts the input files, and FirstInputs names a few.
 	Inputs      int64    `json:"inputs"`
 	FirstInputs []string `json:"first_inputs"`
