@@ -1,6 +1,9 @@
 package crawl
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/nav"
 	"github.com/threadmill/threadmill/tree"
@@ -23,13 +26,19 @@ const (
 
 type boardCrawl struct {
 	session    *Session
-	types      map[string]forum.PageType // by shape
 	boardPages map[string]bool
+	votes      map[string]forum.PageType // by the first URL of the cluster
+	// families tells slugs from routes, by the links of the first few boards.
+	families families
+	links    map[string]bool
 }
+
+// familyEvidence is how many links settle a site's URL families.
+const familyEvidence = 2000
 
 // Crawl implements Strategy.
 func (BFC) Crawl(s *Session) error {
-	b := boardCrawl{s, map[string]forum.PageType{}, map[string]bool{s.Start(): true}}
+	b := boardCrawl{session: s, boardPages: map[string]bool{s.Start(): true}, votes: map[string]forum.PageType{}, links: map[string]bool{}}
 	return walk(s, s.Start(), func(url string, page Page) ([]string, error) {
 		parsed, err := parse(page)
 		if parsed == nil {
@@ -51,18 +60,21 @@ func (BFC) Crawl(s *Session) error {
 // chosenLinks returns the clusters of boards and, below the home page, the
 // longest cluster of threads: the others are second names, such as last posts.
 func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads []string, err error) {
-	clusters := groupBy(nav.Open(page, nil).InternalLinks(), func(link tree.Link) string { return nav.Outline(link.URL) })
+	links := nav.Open(page, nil).InternalLinks()
+	types := b.typesByShape(links)
+	clusters := groupBy(links, func(link tree.Link) string { return b.shape(link.URL) })
 	for i, cluster := range longestFirst(b.session, clusters) {
-		shape := nav.Outline(cluster.urls[0])
+		shape := b.shape(cluster.urls[0])
 		if nav.HasView(cluster.urls[0]) {
 			continue // a sort order or a page size
 		}
-		if _, voted := b.types[shape]; !voted && i < bfcClusters && (isHome || threads == nil) {
-			if b.types[shape], err = vote(b.session, cluster.urls, bfcVoters); err != nil {
+		if _, voted := types[shape]; !voted && i < bfcClusters && (isHome || threads == nil) {
+			if types[shape], err = vote(b.session, cluster.urls, bfcVoters); err != nil {
 				return nil, nil, err
 			}
+			b.votes[cluster.urls[0]] = types[shape]
 		}
-		switch kind := b.types[shape]; {
+		switch kind := types[shape]; {
 		case kind == forum.IndexPage:
 			boards = append(boards, cluster.urls...)
 		case kind == forum.ThreadPage && !isHome && threads == nil:
@@ -70,4 +82,22 @@ func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads 
 		}
 	}
 	return boards, threads, nil
+}
+
+func (b *boardCrawl) shape(url string) string { return nav.Outline(home(url) + b.families.of(url)[1:]) }
+
+// typesByShape learns from a page's links, and returns the votes so far under
+// the shapes that their clusters now have.
+func (b *boardCrawl) typesByShape(links []tree.Link) map[string]forum.PageType {
+	if len(b.links) < familyEvidence {
+		for _, link := range links {
+			b.links[link.URL] = true
+		}
+		b.families = learnFamilies(slices.Collect(maps.Keys(b.links)))
+	}
+	types := map[string]forum.PageType{}
+	for _, url := range slices.Sorted(maps.Keys(b.votes)) {
+		types[b.shape(url)] = b.votes[url]
+	}
+	return types
 }

@@ -16,8 +16,25 @@ type families struct {
 }
 
 type place struct {
-	values map[string]int
-	total  int
+	// uses and spellings are keyed by a piece with its numbers masked. They count
+	// its URLs, and the distinct pieces behind it.
+	uses, spellings map[string]int
+	pieces          map[string]bool
+	total           int
+}
+
+func (p *place) add(piece string) {
+	value := maskNumbers(piece)
+	if !p.pieces[piece] {
+		p.pieces[piece] = true
+		p.spellings[value]++
+	}
+	p.uses[value]++
+	p.total++
+}
+
+func (p *place) isRoute(value string, maxValues int) bool {
+	return len(p.uses) <= maxValues || p.spellings[value] >= routeIDs || float64(p.uses[value]) > routeShare*float64(p.total)
 }
 
 const (
@@ -28,6 +45,9 @@ const (
 	// routeShare is the share of a variable place above which one value is a
 	// route after all, as "topic" is in /forum/topic/x beside /forum/any-board.
 	routeShare = 0.25
+	// routeIDs is how many ids show that the words around them are a route, as
+	// in "member-12.html". A slug keeps to one id.
+	routeIDs = 3
 	// maxPieces bounds the work on one URL.
 	maxPieces = 16
 	// maxIDLetters is the most letters that label an id, as in "topic12".
@@ -46,10 +66,9 @@ func learnFamilies(examples []string) families {
 			if depth < len(all) {
 				key := prefixes[i] + outline(all[depth])
 				if f.places[key] == nil {
-					f.places[key] = &place{values: map[string]int{}}
+					f.places[key] = &place{uses: map[string]int{}, spellings: map[string]int{}, pieces: map[string]bool{}}
 				}
-				f.places[key].values[maskNumbers(all[depth])]++
-				f.places[key].total++
+				f.places[key].add(all[depth])
 			}
 		}
 		for i, all := range split {
@@ -76,7 +95,7 @@ func (f families) extend(prefix, piece string) string {
 	if prefix == "" {
 		limit = maxFirstRoutes
 	}
-	if p := f.places[variable]; isName(piece) || p == nil || len(p.values) <= limit || float64(p.values[value]) > routeShare*float64(p.total) {
+	if p := f.places[variable]; isName(piece) || p == nil || p.isRoute(value, limit) {
 		return prefix + value
 	}
 	return variable

@@ -33,10 +33,11 @@ const (
 
 // focusExamples are the training sets.
 type focusExamples struct {
-	session *Session
-	urls    map[forum.PageType][]string
-	flips   map[forum.PageType][]string
-	pagers  map[forum.PageType]int // how many were confirmed
+	session       *Session
+	urls          map[forum.PageType][]string
+	flips         map[forum.PageType][]string
+	pagers        map[forum.PageType]int // how many were confirmed
+	sessionParams []string
 }
 
 // Crawl implements Strategy.
@@ -47,15 +48,16 @@ func (f FoCUS) Crawl(s *Session) error {
 	} else if entry == "" {
 		entry = s.Start()
 	}
-	e := focusExamples{s, map[forum.PageType][]string{}, map[forum.PageType][]string{}, map[forum.PageType]int{}}
+	e := focusExamples{session: s, urls: map[forum.PageType][]string{}, flips: map[forum.PageType][]string{}, pagers: map[forum.PageType]int{}}
 	if err := e.collect(entry); err != nil {
 		return err
 	}
 	return ITF{forum.URLs{
-		Entry:  entry,
-		Index:  refine(e.urls[forum.IndexPage]),
-		Thread: refine(e.urls[forum.ThreadPage]),
-		Flip:   append(refine(e.flips[forum.IndexPage]), refine(e.flips[forum.ThreadPage])...),
+		Entry:      entry,
+		DropParams: e.sessionParams,
+		Index:      refine(e.urls[forum.IndexPage]),
+		Thread:     refine(e.urls[forum.ThreadPage]),
+		Flip:       append(refine(e.flips[forum.IndexPage]), refine(e.flips[forum.ThreadPage])...),
 	}}.Crawl(s)
 }
 
@@ -67,6 +69,9 @@ func (e *focusExamples) collect(entry string) error {
 			return err
 		} else if page == nil {
 			continue
+		}
+		if i == 0 {
+			e.sessionParams = nav.Open(page, nil).SessionParams()
 		}
 		kind, group, err := mainGroup(e.session, page, i == 0)
 		if err == nil {

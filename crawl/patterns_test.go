@@ -44,6 +44,7 @@ func TestRefine(t *testing.T) {
 	for name, c := range map[string]struct{ examples, want []string }{
 		"ids":           {each("/t.php?id=ID"), []string{`/t\.php\?id=\d+`}},
 		"slugs":         {each("/topic/SLUG/ID"), []string{`/topic/[^/?&;=]+/\d+`}},
+		"ids by slugs":  {each("/t,ID,SLUG.html", "/t,ID,x-SLUG.html"), []string{`/t,\d+,[^/?&;=]+\.html`}},
 		"two routes":    {each("/a/ID", "/b/ID"), []string{`/a/\d+`, `/b/\d+`}},
 		"stray example": {append(each("/t/ID"), "http://a.example/u/3", "http://a.example/help"), []string{`/t/\d+`}},
 		"few pagers":    {[]string{"http://a.example/t/oil/page/2", "http://a.example/t/oil/page/3", "http://a.example/t/tea/page/2"}, []string{`/t/[^/?&;=]+/page/\d+`}},

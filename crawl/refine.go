@@ -47,13 +47,35 @@ func refineFrom(depth int, prefix string, examples []string, least float64) (pat
 			rest = append(rest, group...)
 			continue
 		}
-		literal := strings.ReplaceAll(regexp.QuoteMeta(maskNumbers(pieces(group[0])[depth])), "0", `\d+`)
-		patterns = append(patterns, refineFrom(depth+1, prefix+literal, group, least)...)
+		patterns = append(patterns, refineFrom(depth+1, prefix+literal(maskNumbers(pieces(group[0])[depth])), group, least)...)
 	}
 	if len(rest) > 0 && float64(len(rest)) >= least {
-		return refineFrom(depth+1, prefix+regexp.QuoteMeta(first[depth][:1])+`[^/?&;=]+`, examples, least)
+		return refineFrom(depth+1, prefix+wildcard(examples, depth), examples, least)
 	}
 	return patterns
+}
+
+func literal(masked string) string { return strings.ReplaceAll(regexp.QuoteMeta(masked), "0", `\d+`) }
+
+// wildcard matches any slug in a piece, and keeps the whole words with which all
+// the examples begin and end, such as "topic-12-" or ".html".
+func wildcard(examples []string, depth int) string {
+	const separators = "/?&;=,.-_"
+	first := maskNumbers(pieces(examples[0])[depth])
+	head, tail := first, first[1:]
+	for _, url := range examples {
+		piece := maskNumbers(pieces(url)[depth])
+		for len(head) > 1 && (!strings.HasPrefix(piece[:len(piece)-1], head) || !strings.ContainsAny(head[len(head)-1:], separators)) {
+			head = head[:len(head)-1]
+		}
+	}
+	for _, url := range examples {
+		piece := maskNumbers(pieces(url)[depth])
+		for tail != "" && (len(head)+len(tail) >= len(piece) || !strings.HasSuffix(piece, tail) || !strings.ContainsAny(tail[:1], separators)) {
+			tail = tail[1:]
+		}
+	}
+	return literal(head) + `[^/?&;=]+` + literal(tail)
 }
 
 func delimiters(url string) string {

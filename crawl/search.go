@@ -39,14 +39,16 @@ func (s *forumSearch) addPage(page *tree.Page, depth int) {
 }
 
 func (s *forumSearch) add(url, anchor string, depth int) {
-	if s.seen[url] || sidelinks.Utility(url) {
+	if s.seen[url] {
 		return
 	}
 	s.seen[url] = true
 	_, target := urls.Split(url)
 	text := strings.ToLower(target + " " + anchor)
 	promising := slices.ContainsFunc(strings.Fields(forumWords), func(word string) bool { return strings.Contains(text, word) })
-	s.hints = append(s.hints, hint{url, nav.Outline(url), depth, promising})
+	if promising && !sidelinks.Acts(url) || !sidelinks.Utility(url) {
+		s.hints = append(s.hints, hint{url, nav.Outline(url), depth, promising && !sidelinks.Utility(url)})
+	}
 }
 
 // next returns the zero hint when there is none left.

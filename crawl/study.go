@@ -113,7 +113,7 @@ func (st *study) learnAround(round ...*tree.Page) error {
 		wanted := st.sampler.More(round)
 		round = nil
 		for _, url := range wanted {
-			if url = st.clean(url); sidelinks.Acts(url) {
+			if url = st.clean(url); st.isAside(url) {
 				continue
 			}
 			page, err := st.take(url)
@@ -198,6 +198,12 @@ func (st *study) use(models []forum.Model) (err error) {
 		st.wanted, st.drop = append(st.wanted, compiled...), append(st.drop, model.URLs.DropParams...)
 	}
 	return nil
+}
+
+// isAside reports whether a link is not worth exploring. In a forum that itself
+// lives under a word such as /members/, only actions can be told.
+func (st *study) isAside(url string) bool {
+	return sidelinks.Acts(url) || sidelinks.Utility(url) && !sidelinks.Utility(cmp.Or(st.entry(), st.firstFound))
 }
 
 // clean removes the parameters that change nothing.

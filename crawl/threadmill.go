@@ -184,7 +184,7 @@ func (c *crawler) accept(v *visit) {
 			l.rank = matched
 		case isShown:
 			l.rank = listed
-		case c.Skip != nil || sidelinks.Utility(l.url) || nav.HasView(l.url):
+		case c.Skip != nil || c.study.isAside(l.url) || nav.HasView(l.url):
 			continue
 		}
 		c.offer(l)
@@ -206,7 +206,7 @@ func (c *crawler) offerDoubtfully(v *visit) {
 	}
 	if c.Skip == nil && from.rank > matched && isListing(v.glanced.Type) {
 		for _, url := range listedURLs(v.glanced) {
-			if url = c.study.clean(url); !c.frontier.knows(url) && !sidelinks.Utility(url) {
+			if url = c.study.clean(url); !c.frontier.knows(url) && !c.study.isAside(url) {
 				c.offer(&lead{url: url, source: from.url, rank: rumoured, doubt: from.doubt + 1, via: from})
 			}
 		}

@@ -29,9 +29,9 @@ var (
 	routers = wordSet(`action act do mode op cmd task func a c r view go module route controller method sa`)
 
 	utilities = wordSet(`login logon signin signup register registration account ucp usercp lostpassword
-		password auth wplogin search profile member members memberlist userlist user users u author online who
+		password auth wplogin search profile member members memberlist userlist user users u people person author online who
 		faq help rules terms privacy contact credits stats statistics calendar feed rss atom syndication print
-		printthread printpage printview posting post2 newreply newthread newtopic quote edit editpost
+		printthread printpage printview posting reply newreply newthread newtopic quote edit editpost
 		sendthread email share pm private attachment attachments download captcha cron admin`)
 	files = wordSet(`css js json xml rss atom txt csv pdf doc docx xls xlsx zip gz tar rar 7z exe apk iso
 		png jpg jpeg gif webp svg ico bmp mp3 mp4 avi webm ogg mov woff woff2 ttf ics`)
@@ -66,6 +66,9 @@ func Acts(url string) bool {
 	})
 }
 
+// idSuffix is what may follow the route in a segment such as "member-12".
+const idSuffix = "0123456789-_,"
+
 // Utility reports whether a URL looks like an action, a file, or a page such
 // as a login form, a profile or a search. It is a reason not to explore a
 // link, and no reason to refuse one that a board lists as a thread.
@@ -76,7 +79,7 @@ func Utility(url string) bool {
 	}
 	aside := func(word string) bool { return isVerb(word) || utilities(squeeze(word)) }
 	return Acts(url) ||
-		slices.ContainsFunc(segments, func(s string) bool { return aside(stem(s)) }) ||
+		slices.ContainsFunc(segments, func(s string) bool { return aside(strings.TrimRight(stem(s), idSuffix)) }) ||
 		slices.ContainsFunc(params, func(p param) bool { return p.isRouter() && aside(p.value) })
 }
 

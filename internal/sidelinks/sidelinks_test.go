@@ -18,6 +18,7 @@ func TestKinds(t *testing.T) {
 		"/f/topic/vote/":                 "utility",
 		"/f/users/ann/":                  "utility",
 		"/index.php?action=profile;u=1":  "utility",
+		"/member-12.html":                "utility",
 		"/f/photo.JPG":                   "utility",
 		"/t/how-to-delete-a-post/12":     "content",
 		"/threads/vote.12/":              "content",
