@@ -91,7 +91,7 @@ func (v *survey) recordPath() (path, has wrap.Path) {
 		path, strangers = longer, v.strangers(longer)
 	}
 	if strangers > 0 || v.span > 0 || !isMarked(path.Steps[len(path.Steps)-1]) {
-		has = v.commonestKey(path)
+		has = v.bestKey(path)
 	}
 	return path, has
 }
@@ -171,26 +171,29 @@ func extend(path wrap.Path, records []wrap.Record) wrap.Path {
 	return wrap.Path{Steps: slices.Concat(wrap.RecordPath(above).Steps, path.Steps)}
 }
 
-// commonestKey returns the key that the most records have, since an optional
-// field may be in all the examples by chance. A key with a class goes first.
-func (v *survey) commonestKey(path wrap.Path) (best wrap.Path) {
+// bestKey returns the key that best tells records from the path's other matches.
+// A match that lacks fields still counts as a record if it has a key with a class,
+// or the first key. Where some keys have classes, only those are candidates.
+func (v *survey) bestKey(path wrap.Path) (best wrap.Path) {
 	most := 0
-	for _, k := range v.keys {
+	for i, k := range v.keys {
 		if k.inStart == nil || v.marked && v.span == 0 && !k.isMarked() {
 			continue
 		}
-		count := 0
+		score := 0
 		for _, page := range v.pages {
-			for _, record := range v.matches(page[0].Tree, path, *k.inStart) {
-				if v.places[tagPath(record.Tree, record.Start)] {
-					count++
+			t := page[0].Tree
+			for _, record := range v.matches(t, path, *k.inStart) {
+				telling := (i == 0 || k.isMarked()) && record.First(k.paths[0]) != tree.None
+				if v.places[tagPath(t, record.Start)] && (telling || v.isComplete(t, record.Start)) {
+					score++
 				} else {
-					count--
+					score--
 				}
 			}
 		}
-		if len(best.Steps) == 0 || count > most {
-			best, most = *k.inStart, count
+		if len(best.Steps) == 0 || score > most {
+			best, most = *k.inStart, score
 		}
 	}
 	return best
