@@ -83,11 +83,11 @@ func (l *language) paragraph(r *random) string {
 
 // format is Time.Format, with MONTH for the language's name of the month.
 func (l *language) format(t time.Time, layout string) string {
-	text := t.Format(layout)
-	if strings.Contains(text, "MONTH") {
-		text = strings.Replace(text, "MONTH", l.rules["months"][t.Month()-1], 1)
+	months := l.rules["months"]
+	if months == nil {
+		return t.Format(layout) // the language numbers them
 	}
-	return text
+	return strings.Replace(t.Format(layout), "MONTH", months[t.Month()-1], 1)
 }
 
 func capitalize(text string) string {

@@ -4,11 +4,14 @@
 package truth
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"reflect"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
@@ -44,13 +47,14 @@ type Post struct {
 // An ID is a forum's own id for a board, thread or post.
 type ID string
 
-// UnmarshalJSON takes a number too, which is how a database exports ids.
+// UnmarshalJSON takes a number too, which is how a database exports ids, and
+// 12.0, which is how pandas does in a column with gaps.
 func (id *ID) UnmarshalJSON(data []byte) error {
 	switch first := data[0]; {
 	case first == '"' || first == 'n':
 		return json.Unmarshal(data, (*string)(id))
 	case first == '-' || '0' <= first && first <= '9':
-		*id = ID(data)
+		*id = ID(strings.TrimSuffix(string(data), ".0"))
 		return nil
 	}
 	return &json.UnmarshalTypeError{Value: "value of another kind", Type: reflect.TypeFor[string]()}
@@ -63,14 +67,14 @@ const DateLayout = "2006-01-02T15:04"
 // DateLayout or a prefix of it. An error names the file and the line.
 func Read(path string) ([]Label, error) {
 	var labels []Label
-	for line, err := range jsonl.Read[Label](path) {
+	for line, err := range jsonl.Read[savedLabel](path) {
 		if err != nil {
 			return nil, err
 		}
 		if err := line.Value.normalize(); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, line.Number, err)
 		}
-		labels = append(labels, line.Value)
+		labels = append(labels, line.Value.Label)
 	}
 	if len(labels) == 0 {
 		return nil, fmt.Errorf("%s: the file holds no labels", path)
@@ -78,11 +82,21 @@ func Read(path string) ([]Label, error) {
 	return labels, nil
 }
 
-func (l *Label) normalize() error {
+// A savedLabel takes a page number in any form that an ID may have.
+type savedLabel struct {
+	Label
+	SavedPage ID `json:"page"`
+}
+
+func (l *savedLabel) normalize() (err error) {
+	if l.Page, err = strconv.Atoi(cmp.Or(string(l.SavedPage), "0")); err != nil || l.Page < 0 {
+		return fmt.Errorf(`"page" is %q; it must be a whole number, from 1`, l.SavedPage)
+	}
+	l.URL, l.Type = strings.TrimSpace(l.URL), forum.PageType(strings.ToLower(strings.TrimSpace(string(l.Type))))
 	if l.URL == "" {
 		return errors.New(`"url" is missing`)
 	}
-	if err := CheckURL(l.URL); err != nil {
+	if err := checkURL(l.URL); err != nil {
 		return err
 	}
 	switch l.Type {
@@ -102,9 +116,9 @@ func (l *Label) normalize() error {
 	return nil
 }
 
-// CheckURL returns an error unless the address is absolute. It is lenient
+// checkURL returns an error unless the address is absolute. It is lenient
 // otherwise, since archives hold many URLs that no standard allows.
-func CheckURL(address string) error {
+func checkURL(address string) error {
 	if parsed, err := url.Parse(address); err == nil && !parsed.IsAbs() {
 		return fmt.Errorf("%q is not an absolute URL", address)
 	}

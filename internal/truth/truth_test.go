@@ -21,8 +21,8 @@ func TestReadNormalizesIDsAndDates(t *testing.T) {
 		"2019-02-06T14:28": "2019-02-06T14:28", "2019-02-06 14:28:59": "2019-02-06T14:28",
 		"2019-02-06T14:28:00+02:00": "2019-02-06T12:28", "2019-02-06": "2019-02-06", "": "",
 	} {
-		labels, err := read(t, `{"type": "thread", "url": "http://a.test/", "board": null, "thread": 12, "posts": [{"date": "`+given+`"}]}`)
-		if err != nil || labels[0].Thread != "12" || labels[0].Posts[0].Date != want {
+		labels, err := read(t, `{"type": "Thread ", "url": "http://a.test/", "board": null, "thread": 12.0, "page": "2", "posts": [{"date": "`+given+`"}]}`)
+		if err != nil || labels[0].Thread != "12" || labels[0].Page != 2 || labels[0].Posts[0].Date != want {
 			t.Errorf("%q: got %+v, %v; want the date %q", given, labels, err, want)
 		}
 	}
@@ -30,6 +30,7 @@ func TestReadNormalizesIDsAndDates(t *testing.T) {
 
 func TestReadNamesTheLineAndTheFault(t *testing.T) {
 	for line, want := range map[string]string{
+		`{"page": "last"}`:                          `"page" is "last"`,
 		`{"type": "index"}`:                         `"url" is missing`,
 		`{"url": "/a", "type": "index"}`:            "not an absolute URL",
 		`{"url": "http://a.test/"}`:                 `"type" is missing`,
