@@ -19,7 +19,7 @@ const (
 	wantedUnits = 256
 	// minUnitBytes keeps the cost of finding a unit's first record, and of
 	// committing its spill, at about a hundredth of reading it.
-	minUnitBytes = 4 << 20
+	minUnitBytes = 8 << 20
 	// maxUnitBytes is the most work that a crash loses for each worker.
 	maxUnitBytes = 2 << 30
 	// assumedRemoteBytes stands for an unknown size. It is that of a Common Crawl file.

@@ -138,13 +138,13 @@ type Page struct {
 
 // A Link is one link on an entry, index or thread page that is no duplicate.
 type Link struct {
-	Site     string `parquet:"site"`
-	PageURL  string `parquet:"page_url"`
+	Site     string `parquet:"site,dict"`
+	PageURL  string `parquet:"page_url,dict"`
 	URL      string `parquet:"url"`
 	Anchor   string `parquet:"anchor,optional"`
 	Internal bool   `parquet:"internal"`
 	// Kind is entry, index, thread, flip or other.
-	Kind string `parquet:"kind"`
+	Kind string `parquet:"kind,dict"`
 	// HTTPStatus is the target's status, where the target is archived.
 	HTTPStatus int32 `parquet:"http_status,optional"`
 }

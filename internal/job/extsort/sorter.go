@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 	// file and two blocks of memory.
 	maxFanIn = 64
 	// The buffer is a list of slabs, so that growing copies nothing. They
-	// double in size, since most sorts are tiny.
-	minSlab, maxSlab = 4 << 10, 1 << 20
+	// grow in size, since most sorts are tiny.
+	minSlab, maxSlab = 4 << 10, 256 << 10
 	// recordOverhead is the size of a Record in the buffer's list.
 	recordOverhead = 48
 )
@@ -44,6 +45,7 @@ type Sorter struct {
 
 	records []Record
 	slab    []byte
+	pooled  []*[maxSlab]byte
 	used    int64
 	runs    []source
 }
@@ -66,7 +68,7 @@ func New(ctx context.Context, budget int64, tempDir string) *Sorter {
 func (s *Sorter) Add(key, value []byte) error {
 	size := len(key) + len(value)
 	if size > cap(s.slab)-len(s.slab) {
-		s.slab = make([]byte, 0, max(size, min(max(2*cap(s.slab), minSlab), maxSlab)))
+		s.newSlab(size)
 	}
 	start := len(s.slab)
 	s.slab = append(append(s.slab, key...), value...)
@@ -75,6 +77,27 @@ func (s *Sorter) Add(key, value []byte) error {
 		return nil
 	}
 	return s.flush()
+}
+
+// slabs holds slabs of the greatest size, which every chunk of a large site needs anew.
+var slabs = sync.Pool{New: func() any { return new([maxSlab]byte) }}
+
+func (s *Sorter) newSlab(least int) {
+	size := max(least, min(max(4*cap(s.slab), minSlab), maxSlab))
+	if size != maxSlab {
+		s.slab = make([]byte, 0, size)
+		return
+	}
+	slab := slabs.Get().(*[maxSlab]byte)
+	s.slab, s.pooled = slab[:0], append(s.pooled, slab)
+}
+
+func (s *Sorter) emptyBuffer() {
+	for _, slab := range s.pooled {
+		slabs.Put(slab)
+	}
+	clear(s.records)
+	s.records, s.slab, s.pooled, s.used = s.records[:0], nil, nil, 0
 }
 
 // AddRun adds the records of the run that open gives. It is called only for as
@@ -88,8 +111,7 @@ func (s *Sorter) flush() error {
 	if err != nil {
 		return err
 	}
-	clear(s.records)
-	s.records, s.slab, s.used = s.records[:0], s.slab[:0], 0
+	s.emptyBuffer()
 	s.runs = append(s.runs, run)
 	// Temporary files stay open, so merge them whenever there are enough of one size.
 	for n := len(s.runs); n >= maxFanIn && s.runs[n-maxFanIn].merges == s.runs[n-1].merges; n = len(s.runs) {
@@ -149,7 +171,8 @@ func (s *Sorter) Sorted() iter.Seq2[Record, error] {
 // Close frees the buffer and removes the temporary files.
 func (s *Sorter) Close() {
 	closeTemps(s.runs)
-	s.records, s.slab, s.runs = nil, nil, nil
+	s.emptyBuffer()
+	s.records, s.runs = nil, nil
 }
 
 func closeTemps(runs []source) {
