@@ -31,6 +31,8 @@ func (c *crawler) judgePosts(v *visit, page forum.Page) verdict {
 	switch rank := v.lead.rank; {
 	case rank <= matched && len(page.Posts) == 0:
 		return fresh // its posts need JavaScript, and the page is still wanted
+	case rank <= matched && page.Echo:
+		return c.seen.passages(page.Posts)
 	case rank <= matched || rank == listed && !v.lead.isTrial():
 		return c.seen.posts(page.Posts)
 	case !page.Echo && c.study.recognises(v.parsed):

@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
@@ -83,45 +84,40 @@ func (st *study) explore(url string) error {
 	return st.learnAround(page)
 }
 
-// take samples a page that is not yet in the sample.
+// take samples a page. It returns nil for one that is in the sample already.
 func (st *study) take(url string) (*tree.Page, error) {
 	if st.taken[urls.Key(url)] || len(st.pages) >= maxSample {
 		return nil, nil
 	}
 	page, err := sampleParsed(st.session, url)
-	isNew := page != nil && st.keep(page)
+	isNew := page != nil && !st.taken[urls.Key(page.URL)] // it may have redirected
 	st.taken[urls.Key(url)] = true
 	if !isNew {
 		return nil, err
 	}
+	st.taken[urls.Key(page.URL)], st.pages = true, append(st.pages, page)
 	return page, nil
 }
 
-func (st *study) keep(page *tree.Page) bool {
-	key := urls.Key(page.URL)
-	if st.taken[key] {
-		return false
+// takeAll returns the pages that are new to the sample, or none after an error.
+func (st *study) takeAll(wanted []string) (pages []*tree.Page, _ error) {
+	for _, url := range wanted {
+		page, err := st.take(st.clean(url))
+		if err != nil {
+			return nil, err
+		} else if page != nil {
+			pages = append(pages, page)
+		}
 	}
-	st.taken[key], st.pages = true, append(st.pages, page)
-	return true
+	return pages, nil
 }
 
 // learnAround samples the boards, threads and pagers near some pages, and
 // learns from the whole sample.
-func (st *study) learnAround(round ...*tree.Page) error {
+func (st *study) learnAround(round ...*tree.Page) (err error) {
 	for len(round) > 0 {
-		wanted := st.sampler.More(round)
-		round = nil
-		for _, url := range wanted {
-			if url = st.clean(url); st.isAside(url) {
-				continue
-			}
-			page, err := st.take(url)
-			if err != nil {
-				return err
-			} else if page != nil {
-				round = append(round, page)
-			}
+		if round, err = st.takeAll(slices.DeleteFunc(st.sampler.More(round), st.isAside)); err != nil {
+			return err
 		}
 	}
 	return st.learn()
@@ -166,21 +162,16 @@ func (st *study) leadsToThreads() bool {
 }
 
 // revise learns again with pages that the models did not foresee.
-func (st *study) revise(visits []*visit) error {
+func (st *study) revise(pages []string) error {
 	if st.revisions == maxRevisions || len(st.pages) == 0 {
-		return nil // given models come without their sample, and one page cannot replace them
+		return nil // given models come without their sample, and a few pages cannot replace them
 	}
 	st.revisions++
-	// The page that holds the link shows what kind of link it is.
-	if _, err := st.take(visits[len(visits)-1].lead.source); err != nil {
+	round, err := st.takeAll(pages)
+	if len(round) == 0 {
 		return err
 	}
-	var pages []*tree.Page
-	for _, v := range visits {
-		st.keep(v.parsed)
-		pages = append(pages, v.parsed)
-	}
-	return st.learnAround(pages...)
+	return st.learnAround(round...)
 }
 
 func (st *study) use(models []forum.Model) (err error) {

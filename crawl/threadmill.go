@@ -71,6 +71,10 @@ type crawler struct {
 	study    *study
 	frontier *frontier
 	seen     *novelty
+	// lists are index pages that the sample lacks, and wasted counts the useless
+	// pages that the regexes matched since they were last revised for it.
+	lists  []string
+	wasted int
 }
 
 // A visit is a fetched page, as the model reads it and as it looks by itself.
@@ -106,14 +110,44 @@ func (c *crawler) follow(l *lead) error {
 	if verdict != fresh {
 		c.offerDoubtfully(v)
 		v.parsed.Release()
-		return nil
+		return c.noteWaste(l)
 	}
 	if trial {
 		return c.adopt(v)
 	}
 	c.accept(v)
 	v.parsed.Release()
+	if isListing(v.read.Type) && len(c.lists) < maxSpareLists && !c.study.taken[urls.Key(l.url)] {
+		c.lists = append(c.lists, l.url)
+	}
 	return nil
+}
+
+const (
+	// wasteToRevise is how many useless pages show that the regexes are too wide.
+	wasteToRevise = 4
+	// maxSpareLists is how many more index pages they are then learned from.
+	maxSpareLists = 6
+)
+
+// noteWaste learns again, from more boards, if the regexes keep matching pages
+// that add nothing.
+func (c *crawler) noteWaste(l *lead) error {
+	if l.rank > matched {
+		return nil
+	}
+	if c.wasted++; c.wasted < wasteToRevise || len(c.lists) == 0 {
+		return nil
+	}
+	lists := c.lists
+	c.wasted, c.lists = 0, nil
+	return c.revise(lists)
+}
+
+func (c *crawler) revise(pages []string) error {
+	err := c.study.revise(pages)
+	c.frontier.rerank(c.study.clean, c.study.wanted.match)
+	return err
 }
 
 // open returns nil for a page without markup.
@@ -151,13 +185,18 @@ func (c *crawler) adopt(v *visit) error {
 	if _, err := c.session.Fetch(v.lead.url); err != nil {
 		return err
 	}
-	if err := c.study.revise(visits); err != nil {
+	// The page that holds the first link shows what kind of link it is.
+	pages := []string{visits[len(visits)-1].lead.source}
+	for _, v := range visits {
+		pages = append(pages, v.lead.url)
+	}
+	if err := c.revise(pages); err != nil {
 		return err
 	}
-	c.frontier.rerank(c.study.clean, c.study.wanted.match)
 	for _, v := range visits {
 		v.read = read(c.study.reader, v.parsed)
 		c.accept(v)
+		v.parsed.Release()
 	}
 	return nil
 }

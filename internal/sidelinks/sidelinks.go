@@ -66,8 +66,14 @@ func Acts(url string) bool {
 	})
 }
 
-// idSuffix is what may follow the route in a segment such as "member-12".
-const idSuffix = "0123456789-_,"
+// routeOf returns the "member" of "member-12" and the "print" of "t-12-print.html".
+func routeOf(segment string) string {
+	name := strings.TrimRight(stem(segment), "0123456789-_,")
+	if strings.HasSuffix(name, "-print") && hasDigit(name) {
+		return "print"
+	}
+	return name
+}
 
 // Utility reports whether a URL looks like an action, a file, or a page such
 // as a login form, a profile or a search. It is a reason not to explore a
@@ -79,7 +85,7 @@ func Utility(url string) bool {
 	}
 	aside := func(word string) bool { return isVerb(word) || utilities(squeeze(word)) }
 	return Acts(url) ||
-		slices.ContainsFunc(segments, func(s string) bool { return aside(strings.TrimRight(stem(s), idSuffix)) }) ||
+		slices.ContainsFunc(segments, func(s string) bool { return aside(routeOf(s)) }) ||
 		slices.ContainsFunc(params, func(p param) bool { return p.isRouter() && aside(p.value) })
 }
 

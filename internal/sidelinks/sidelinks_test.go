@@ -19,6 +19,7 @@ func TestKinds(t *testing.T) {
 		"/f/users/ann/":                  "utility",
 		"/index.php?action=profile;u=1":  "utility",
 		"/member-12.html":                "utility",
+		"/t-12-print.html":               "utility",
 		"/f/photo.JPG":                   "utility",
 		"/t/how-to-delete-a-post/12":     "content",
 		"/threads/vote.12/":              "content",
