@@ -3,6 +3,7 @@ package seek
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,6 +48,18 @@ func TestRowsAcrossPagesAndParts(t *testing.T) {
 		tabletest.Add(t, dir, table.Posts)
 	}
 	f := open(t, dir)
+	for _, want := range []Range{{0, 0}, {0, 9000}, {1, 1 + nearby}, {2999, 3001}, {4000, 8500}, {9000, 9000}} {
+		got, err := equalRange(f.Posts, Range{0, 9000}, func(p table.Post) int {
+			row, _ := strconv.ParseInt(p.PostID, 10, 64)
+			return int(min(row-want.Start, 0) + max(row-want.End+1, 0))
+		})
+		if err != nil || got != want {
+			t.Errorf("found the rows %v, %v; want %v", got, err, want)
+		}
+	}
+	if picked, err := Pick[table.Post](f.Posts, []int64{8000, 5, 7}); err != nil || picked[0].PostID+picked[1].PostID+picked[2].PostID != "800057" {
+		t.Errorf("picked %.60v, %v", picked, err)
+	}
 	for _, r := range []Range{{0, 1}, {2500, 6100}, {8999, 9000}, {4000, 4000}} {
 		posts, err := Collect[table.Post](f.Posts, r)
 		if err != nil || int64(len(posts)) != r.Len() {

@@ -11,7 +11,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"sort"
 	"sync"
 
 	"github.com/parquet-go/parquet-go"
@@ -160,29 +159,50 @@ func Collect[R any](t *Table, r Range) ([]R, error) {
 	return rows, nil
 }
 
+// nearby is how many rows can be read through at about the cost of a seek.
+const nearby = 1000
+
 // equalRange returns the rows for which compare gives 0, within a range that
 // is sorted by it.
 func equalRange[R any](t *Table, within Range, compare func(R) int) (Range, error) {
-	var failure error
-	first := func(from int64, least int) int64 {
-		return from + int64(sort.Search(int(within.End-from), func(i int) bool {
-			rows, err := Collect[R](t, Range{from + int64(i), from + int64(i) + 1})
-			if err != nil {
-				failure = err
-				return true
-			}
-			return compare(rows[0]) >= least
-		}))
+	start, err := firstRow(t, within, func(row R) bool { return compare(row) >= 0 })
+	if err != nil {
+		return Range{}, err
 	}
-	start := first(within.Start, 0)
-	found := Range{start, first(start, 1)}
-	return found, failure
+	// Most runs are short, so the end is first looked for close by.
+	rest, isPast := Range{start, within.End}, func(row R) bool { return compare(row) > 0 }
+	end, err := firstRow(t, rest.Slice(0, nearby), isPast)
+	if err == nil && end == start+nearby {
+		end, err = firstRow(t, rest, isPast)
+	}
+	return Range{start, end}, err
+}
+
+// firstRow returns the first row from which on reached holds, or r.End.
+func firstRow[R any](t *Table, r Range, reached func(R) bool) (int64, error) {
+	for r.Len() > nearby {
+		middle := r.Start + r.Len()/2
+		rows, err := Collect[R](t, Range{middle, middle + 1})
+		if err != nil {
+			return 0, err
+		}
+		if reached(rows[0]) {
+			r.End = middle
+		} else {
+			r.Start = middle + 1
+		}
+	}
+	for row, err := range Rows[R](t, r) {
+		if err != nil || reached(row) {
+			return r.Start, err
+		}
+		r.Start++
+	}
+	return r.End, nil
 }
 
 // Pick returns the rows with the given numbers, in the given order.
 func Pick[R any](t *Table, numbers []int64) ([]R, error) {
-	// Reading through this many rows costs about as much as a seek.
-	const nearby = 1000
 	places := make(map[int64]int, len(numbers))
 	for i, number := range numbers {
 		places[number] = i
