@@ -51,7 +51,10 @@ func (s *scanner) ownWords(stamp *Stamp) string {
 			break
 		}
 		link := LinkAround(s.t, s.t.Parent(p.node))
-		if link != tree.None && s.t.End(link) <= stamp.Node && !isLabel(p.text) {
+		// A label with an element after it, in a box of their own, is that element's label.
+		next := s.t.NextSibling(p.node)
+		labelsOther := next != tree.None && !s.t.IsText(next) && s.t.End(s.t.Parent(p.node)) <= stamp.Node
+		if labelsOther || link != tree.None && s.t.End(link) <= stamp.Node && !isLabel(p.text) {
 			before = strings.Replace(before, p.text, "", 1)
 		} else if len(p.text) > 2*maxLabel {
 			before = strings.Replace(before, p.text[:len(p.text)-maxLabel], "", 1)

@@ -4,6 +4,7 @@ package byline
 
 import (
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -138,7 +139,7 @@ func (s *scanner) addAttribute(n tree.Node) {
 		return
 	}
 	switch s.t.Tag(n) {
-	case atom.Img, atom.Input, atom.Link, atom.Br, atom.Li, atom.Source, atom.Button:
+	case atom.Img, atom.Input, atom.Link, atom.Br, atom.Li, atom.Source, atom.Button, atom.Ul, atom.Label, atom.Form, atom.Picture:
 		return
 	case atom.Meta:
 		if prop := s.t.Attr(n, "itemprop"); prop == "datePublished" || prop == "dateCreated" {
@@ -149,9 +150,11 @@ func (s *scanner) addAttribute(n tree.Node) {
 	if s.tryAttribute(n, s.t.Attr(n, "datetime")) {
 		return
 	}
-	for name, value := range s.t.Attrs(n) {
-		if namesDate(name) && s.tryAttribute(n, value) {
-			return
+	if tag := s.t.Tag(n); tag != atom.A && tag != atom.I {
+		for name, value := range s.t.Attrs(n) {
+			if namesDate(name) && s.tryAttribute(n, value) {
+				return
+			}
 		}
 	}
 	// A title of digits alone is a count or an id more often than a time.
@@ -167,7 +170,7 @@ func namesDate(attribute string) bool {
 }
 
 func (s *scanner) tryAttribute(n tree.Node, value string) bool {
-	if len(value) < len("1/1/01") || len(value) > maxDate || !hasYear(value) {
+	if len(value) < len("1/1/01") || len(value) > maxDate || !hasYear(value) && !strings.Contains(value, ":") {
 		return false
 	}
 	match, ok := dates.FromAttr(value, s.lang)
@@ -177,7 +180,7 @@ func (s *scanner) tryAttribute(n tree.Node, value string) bool {
 	return ok && match.HasDay
 }
 
-// hasYear reports four digits in a row. Without them an attribute tells no more than the text.
+// hasYear reports four digits in a row. Without them or a time, an attribute tells no more than the text.
 func hasYear(value string) bool {
 	run := 0
 	for i := range len(value) {
@@ -223,7 +226,10 @@ func (s *scanner) readLongLine() {
 
 func (s *scanner) readLine(pieces []piece, marked []mark) {
 	line := joined(pieces)
-	found := dates.Find(line, s.lang)
+	var found []dates.Match
+	if mayHoldDate(line) {
+		found = dates.Find(line, s.lang)
+	}
 	above := s.previous
 	if s.previous = line; len(found)+len(marked) == 0 {
 		return
@@ -257,6 +263,12 @@ func (s *scanner) readLine(pieces []piece, marked []mark) {
 		s.stamps = append(s.stamps, stamp)
 		from, above = end, ""
 	}
+}
+
+// mayHoldDate spares the search of lines without a digit that are too short
+// for "today" or too long for a byline with "an hour ago".
+func mayHoldDate(line string) bool {
+	return len(line) >= len("2h") && (len(line) <= maxDate && len(line) >= len("now") || strings.ContainsFunc(line, unicode.IsDigit))
 }
 
 func joined(pieces []piece) string {

@@ -59,7 +59,7 @@ var classWords = map[Class]string{
 	Control: `button buttons btn actions controls options share sharing social reactions likes vote votes voting toolbar menu dropdown
 		popup tooltip thanks expand pagination report`,
 	Preview: `onebox unfurl linkpreview embedly`,
-	Hidden:  `sr screenreader visuallyhidden srOnly`,
+	Hidden:  `sr screenreader visuallyhidden`,
 	Emoji:   `emoji emojione smilie smilies smiley smileys emoticon emote twemoji`,
 	Code:    `code codebox codeblock`,
 	Comment: `comment comments commentlist kommentar`,
@@ -124,19 +124,27 @@ func ofWords(name string) Class {
 	var class Class
 	var buffer [24]byte
 	index, word := classIndex(), buffer[:0]
+	start := 0 // of the last part of a word such as "bbWrapper", which is also looked up whole
 	for i := range len(name) {
 		c := name[i]
 		capital := 'A' <= c && c <= 'Z'
 		letter := capital || 'a' <= c && c <= 'z'
-		if len(word) > 0 && (!letter || capital && name[i-1] >= 'a') {
-			class |= index[string(word)]
-			word = word[:0]
+		if len(word) > start && (!letter || capital && name[i-1] >= 'a') {
+			if class |= index[string(word[start:])]; start > 0 {
+				class |= index[string(word)]
+			}
+			if start = len(word); !letter {
+				word, start = word[:0], 0
+			}
 		}
 		if letter && len(word) < len(buffer) {
 			word = append(word, c|0x20)
 		}
 	}
-	return class | index[string(word)]
+	if start > 0 {
+		class |= index[string(word)]
+	}
+	return class | index[string(word[start:])]
 }
 
 // Has reports whether c holds any of the suggestions.

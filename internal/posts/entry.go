@@ -67,10 +67,16 @@ func findEntries(w *wrap.Wrapper, p source, taken []Span) []entry {
 		if e.body == tree.None || p.End(e.body) > record.End || isQuoted(p.Tree, record.Start) {
 			continue
 		}
-		e.signature = record.First(w.Field(records.SignatureField).Paths...)
+		if len(taken) > 0 && e.End == taken[0].Start {
+			for p.Parent(e.End) > e.body { // the boxes around the replies are not the opening's
+				e.End = p.Parent(e.End)
+			}
+		}
+		e.signature = e.First(w.Field(records.SignatureField).Paths...)
 		e.findFurniture(text.Without)
 		e.findStamps(p, w.Field(records.DateField), lang)
 		e.findDate(w.Field(records.DateField))
+		e.findShownDate()
 		e.findAuthor(w.Field(records.AuthorField), lang)
 		// Only the first post may have a byline of its own kind.
 		if e.fitted || len(entries) == 0 && e.date != nil && e.author != "" || len(w.Fields) == 1 {
@@ -184,6 +190,19 @@ func (e *entry) findDate(field wrap.Field) {
 	for i, stamp := range e.stamps {
 		if best := stamp.Best(); stamp.Role == byline.Posted && !e.isText(stamp.Node) && (best.HasTime || best.Relative || stamp.Labelled) {
 			e.date = &e.stamps[i]
+			return
+		}
+	}
+}
+
+// findShownDate adds the text that a reader sees to a date found only in metadata.
+func (e *entry) findShownDate() {
+	if e.date == nil || e.date.Text != "" {
+		return
+	}
+	for _, stamp := range e.stamps {
+		if stamp.Role == byline.Posted && stamp.Text != "" && !e.isText(stamp.Node) && (stamp.Best().HasTime || stamp.Best().Relative) {
+			e.date.Text = stamp.Text
 			return
 		}
 	}

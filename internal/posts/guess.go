@@ -180,9 +180,11 @@ func (s *pageStudy) source() source { return source{s.page.Page, s.page} }
 func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 	p := s.page
 	if e.date != nil && reply.date != nil {
-		// Replies may be sorted, but none is older than the opening. A day allows for rounded dates.
-		if own, next := resolve(e.date, p.Page, dates.Unknown), resolve(reply.date, p.Page, dates.Unknown); own != nil && next != nil &&
-			!own.Relative && !next.Relative && own.Time.After(next.Time.AddDate(0, 0, 1)) {
+		own, next := resolve(e.date, p.Page, dates.Unknown), resolve(reply.date, p.Page, dates.Unknown)
+		// Replies may be sorted, but none is older than the opening; a day allows for
+		// rounded dates. The very same second is the thread's heading, dated by its first post.
+		if own != nil && next != nil && !own.Relative && !next.Relative &&
+			(own.Time.After(next.Time.AddDate(0, 0, 1)) || own.Precision == "second" && own.Time.Equal(next.Time)) {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/threadmill/threadmill/internal/byline"
 	"github.com/threadmill/threadmill/internal/hints"
+	"github.com/threadmill/threadmill/internal/wrap"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -94,7 +95,7 @@ func (e *entry) idVotes(free Span) []vote {
 		if before := t.PrevSibling(n); before != tree.None && t.End(before) == before+1 && !t.IsText(before) && !t.IsBlock(before) {
 			look(before, 1)
 		}
-		if n = t.Parent(n); n <= free.Start || t.End(n) > free.End || t.End(n)-n > 2*(e.End-e.Start) {
+		if n = t.Parent(n); n <= free.Start || (t.End(n) > free.End || t.End(n)-n > 2*(e.End-e.Start)) && !holdsReplyBox(t, n, free.End) {
 			break
 		}
 		look(n, 1)
@@ -110,6 +111,17 @@ func (e *entry) idVotes(free Span) []vote {
 		}
 	}
 	return votes
+}
+
+// holdsReplyBox reports whether the next post lies within n, in a box with an id like n's own.
+func holdsReplyBox(t *tree.Tree, n, next tree.Node) bool {
+	pattern := wrap.IDPattern(t.Attr(n, "id"))
+	for up := 0; up <= wrapperReach && pattern != "" && next > n && next < t.End(n); up, next = up+1, t.Parent(next) {
+		if wrap.IDPattern(t.Attr(next, "id")) == pattern {
+			return true
+		}
+	}
+	return false
 }
 
 func isPostIDAttribute(name string, onRecord bool) bool {

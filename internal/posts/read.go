@@ -7,12 +7,14 @@ package posts
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/dates"
+	"github.com/threadmill/threadmill/internal/memo"
 	"github.com/threadmill/threadmill/internal/prose"
 	"github.com/threadmill/threadmill/internal/records"
 	"github.com/threadmill/threadmill/internal/wrap"
@@ -39,29 +41,38 @@ const (
 )
 
 // Templates are a site's templates, ready to run.
-type Templates []*template
+type Templates struct {
+	list []*template
+	key  string // tells these templates from any others
+}
 
 // Compile prepares templates, or reports what is wrong with the first faulty one.
 func Compile(sources []forum.Template) (Templates, error) {
-	templates := make(Templates, len(sources))
+	var templates Templates
 	for i, source := range sources {
-		var err error
-		if templates[i], err = compile(source); err != nil {
-			return nil, fmt.Errorf("template %d: %w", i+1, err)
+		t, err := compile(source)
+		if err != nil {
+			return Templates{}, fmt.Errorf("template %d: %w", i+1, err)
 		}
+		templates.list = append(templates.list, t)
 	}
-	return templates, nil
+	key, err := json.Marshal(sources)
+	templates.key = string(key)
+	return templates, err
 }
 
 // Read returns the posts that the first fitting template finds. It does not ask
 // whether the page is a thread, so it also reads search results in the same markup.
+// Reading one page twice gives the same slices, so callers must not change them.
 func (ts Templates) Read(p *tree.Page) Result {
-	for _, t := range ts {
-		if entries := t.entries(p); len(entries) > 0 {
-			return t.result(p, entries, byWrapper)
+	return memo.Get(memo.Of(p), ts.key, func() Result {
+		for _, t := range ts.list {
+			if entries := t.entries(p); len(entries) > 0 {
+				return t.result(p, entries, byWrapper)
+			}
 		}
-	}
-	return Result{}
+		return Result{}
+	})
 }
 
 // Read compiles templates that Learn gave and reads one page with them.

@@ -20,6 +20,7 @@ type column struct {
 	cells           []tree.Node // one for each record; tree.None where it has none
 	count           int
 	class           hints.Class // what most cells' class names suggest
+	dated           bool        // it holds a column of dates
 	// value is the worth of each cell's text that is neither repeated nor a
 	// date, and prose the part of that which is not in containers of its own.
 	value, prose []float64
@@ -139,7 +140,7 @@ func (t *table) alignChildren(parent *column, row int, first, end tree.Node) {
 			placed[i] = t.addColumn(parent, labels[i], i, len(nodes))
 			placed[i].cells[row] = n
 		}
-		if placed[i].count++; s.hasParts(n) {
+		if placed[i].count++; s.hasParts(n) && (parent == t.root || !s.isInText(n)) {
 			t.alignChildren(placed[i], row, n+1, s.Tree.End(n))
 		}
 	}
@@ -155,6 +156,13 @@ func (s *Sample) mayBeField(n tree.Node) bool {
 		return false
 	}
 	return s.Page.TextIn(whole) > 0 || len(s.Page.StampsIn(whole)) > 0 || s.Tree.IsBlock(n) && s.Page.Class(n).Has(hints.Body)
+}
+
+// isInText reports a child of a post's text, by its class, that holds no byline.
+func (s *Sample) isInText(n tree.Node) bool {
+	whole := s.Page.Subtree(n)
+	return s.Page.isParagraph(n) && s.Page.Class(s.Tree.Parent(n)).Has(hints.Body) &&
+		len(s.Page.StampsIn(whole))+len(s.Page.namesIn(whole)) == 0
 }
 
 func (s *Sample) hasParts(n tree.Node) bool {

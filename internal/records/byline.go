@@ -40,6 +40,9 @@ func (t *table) dateColumns() []*column {
 		if len(rows) == 0 {
 			continue
 		}
+		for around := c; around != nil; around = around.parent {
+			around.dated = true
+		}
 		name := c.kind()
 		if kinds[name] == nil {
 			kinds[name] = &kind{rows: map[int]bool{}}
@@ -147,7 +150,7 @@ const maxNameLine = 90
 func (t *table) authorColumns(date *column) []*column {
 	early := 0
 	return t.ranked(func(c *column) float64 {
-		if t.share(c) < 0.2 {
+		if t.share(c) < minAuthorShare && c.label.tag != "a" || c.isInText() {
 			return 0
 		}
 		score, count := 0.0, 0
@@ -174,6 +177,16 @@ func (t *table) authorColumns(date *column) []*column {
 		}
 		return score * float64(count) / float64(len(t.rows))
 	})
+}
+
+// isInText reports running text, in a column that its class calls a post's text and that holds no date.
+func (c *column) isInText() bool {
+	for ; c.parent != nil; c = c.parent {
+		if c.parent.class.Has(hints.Body) {
+			return !c.parent.dated && (c.label.tag == "p" || !c.label.isMarked())
+		}
+	}
+	return false
 }
 
 // distanceTo is the mean number of nodes between the cells of two columns.
@@ -222,6 +235,9 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 	if stamps := p.StampsIn(p.Subtree(n)); len(stamps) > 0 && strings.TrimSpace(stamps[0].Before+stamps[0].After) == "" {
 		return "", 0
 	}
+	if p.isPlainlyNoName(n) {
+		return "", 0
+	}
 	name, link := byline.Name(p.Tree, n, p.lang)
 	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || strings.HasSuffix(name, ":") {
 		return "", 0
@@ -235,6 +251,9 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 		score += p.linkScore(link)
 		if link != n {
 			score -= 0.3
+		}
+		if link < n && strings.HasPrefix(p.Text(link), "@") {
+			score -= mentionPenalty
 		}
 	}
 	switch p.Tag(n) {
@@ -252,6 +271,19 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 	return name, score
 }
 
+// isPlainlyNoName rules out, cheaply, a lone text that is a label, a count or a sentence.
+func (p *Page) isPlainlyNoName(n tree.Node) bool {
+	if p.End(n) != n+2 || len(p.StampsIn(p.Subtree(n))) > 0 {
+		return false
+	}
+	const longestByline = 6 // words, as in "posted by" and a name
+	text := strings.TrimSpace(p.Data(n + 1))
+	return strings.Count(text, " ") >= longestByline && !strings.Contains(text, "  ") || text == "" || len(text) <= len("999") && text[0] <= '9'
+}
+
+// mentionPenalty is for "@ann", which more often addresses a user than signs a post.
+const mentionPenalty = 2.5
+
 func wordingScore(name, text string) float64 {
 	score := 0.0
 	if !strings.ContainsFunc(name, unicode.IsLetter) {
@@ -263,7 +295,10 @@ func wordingScore(name, text string) float64 {
 	if name[0] >= '0' && name[0] <= '9' && strings.Contains(name, " ") || strings.Contains(name, ": ") {
 		score -= 2.5 // a count with its unit, or a label with its value
 	}
-	if text[0] == '@' || len(name) == 1 {
+	if text[0] == '@' {
+		score -= mentionPenalty
+	}
+	if len(name) == 1 {
 		score -= 1.5
 	}
 	if hints.In(name).Has(hints.SaysRank | hints.SaysAction | hints.SaysPostCount | hints.SaysJoined) {

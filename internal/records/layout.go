@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/threadmill/threadmill/internal/byline"
+	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/wrap"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -38,7 +40,7 @@ func analyse(rows []Sample, text tree.Node) *Layout {
 		l.date = l.dates[0]
 	}
 	for _, c := range l.authorColumns(l.date) {
-		if l.share(c) >= minAuthorShare {
+		if l.share(c) >= minAuthorShare || l.isRareProfile(c) {
 			l.author = c
 			break
 		}
@@ -49,6 +51,16 @@ func analyse(rows []Sample, text tree.Node) *Layout {
 	}
 	l.signature = l.findSignature()
 	return l
+}
+
+// isRareProfile reports the link to a profile where most authors are guests, whose names stand bare in its place.
+func (l *Layout) isRareProfile(c *column) bool {
+	for row, n := range c.filled {
+		if !byline.IsProfile(l.rows[row].Tree.Attr(n, "href")) {
+			return false
+		}
+	}
+	return c.parent.parent != nil && l.share(c.parent) == 1 && c.place == 0 && !c.parent.class.Has(hints.Body)
 }
 
 func (l *Layout) datedShare() float64 {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/byline"
-	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/wrap"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -75,8 +74,7 @@ func (p *Page) analyseRun(starts []tree.Node) Run {
 // accountsFor reports whether a run is sound, and other starts are only another
 // view of its records, or of some of them. Most candidates are.
 func (r *Run) accountsFor(starts []tree.Node) bool {
-	l := r.Layout
-	if len(starts) > len(r.Records) || l.date == nil || l.author == nil || l.share(l.body) < 1 || l.share(l.date) < 0.8 || !l.body.class.Has(hints.Body|hints.Content|hints.Post) {
+	if len(starts) > len(r.Records) || !r.Layout.isSound() {
 		return false
 	}
 	previous := -1
@@ -95,6 +93,19 @@ func (r *Run) accountsFor(starts []tree.Node) bool {
 		previous = at
 	}
 	return true
+}
+
+// isSound reports a layout in which nearly every record has a byline and a text, and little else of its own.
+func (l *Layout) isSound() bool {
+	const nearlyAll = 0.8
+	if l.date == nil || l.author == nil || l.share(l.body) < 1 || l.datedShare() < nearlyAll {
+		return false
+	}
+	all := 0.0
+	for _, c := range l.root.children {
+		all += c.total()
+	}
+	return l.BodyLabelled() || l.body.total() > all/2
 }
 
 // fills reports whether a record has nearly all the text of an element around it.
