@@ -80,7 +80,7 @@ func (l *urlLearner) sightings(of forum.PageType, samples []*sample) []sighting 
 	}
 	for _, s := range l.pagedSamples(of) {
 		add(s.place.First, s.Title(), s.place.Pages)
-		if urls.Drop(s.Self(), l.drop) == s.place.Canonical && !s.own.Jump {
+		if s.own.Later() {
 			add(s.place.First, s.Title(), []nav.PageLink{{URL: s.Self(), Number: s.place.Number}})
 		}
 	}
@@ -113,7 +113,7 @@ func (l *urlLearner) pagedSamples(of forum.PageType) []*sample {
 		_, isBoard := l.boards.byKey[s.place.Key()]
 		self := urls.Drop(s.Self(), l.drop)
 		_, isLater := urls.Diff(s.place.First, self)
-		isPlain := self == s.place.First || isLater && s.place.Number > 1 || self == s.place.Canonical && !urls.Extends(self, s.place.First)
+		isPlain := self == s.place.First || isLater && s.place.Number > 1 || !urls.Extends(self, s.place.First) && (s.own.Later() || s.own.Key() == s.place.Key())
 		return s.own.Jump || s.own.Echo || !isPlain || nav.HasView(self) ||
 			of == forum.IndexPage && !isBoard && (!l.isEntry(s) || len(l.boards.examples) > 0) && s.own.Kind != urls.Board
 	})

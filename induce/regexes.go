@@ -106,7 +106,41 @@ func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 		return forum.URLs{} // URLs so odd that they give no regex; the pages are still read one by one
 	}
 	u.Paging, u.Flip = l.learnPaging(samples)
+	l.narrowSlugs(u.Thread)
 	return u
+}
+
+// The wildcard for a slug, and two narrower ones. Go's regexes cannot look
+// ahead, so these spell out what a slug may be.
+const (
+	anySlug           = `[^/?]+`
+	slugWithLetter    = `\d*[^/?\d][^/?]*`
+	slugWithoutPostID = `(?:[^/?]*[^/?\d]|(?:[^/?]*(?:[^t/?\d]|[^s/?]t))?\d+)`
+)
+
+// narrowSlugs changes the regexes for threads where their last slug would also
+// match the page in "/board/2", or the permalink "slug-post123.html".
+func (l *urlLearner) narrowSlugs(regexes []string) {
+	isThread := func(url string) bool { return l.firsts.IsFirst(forum.ThreadPage, url) }
+	takesPage := slices.ContainsFunc(l.indexes, func(s *sample) bool {
+		return slices.ContainsFunc(s.place.Pages, func(p nav.PageLink) bool { return p.Number > 1 && isThread(p.URL) })
+	})
+	takesPermalink := slices.ContainsFunc(l.draft.threads, func(s *sample) bool {
+		return slices.ContainsFunc(s.InternalLinks(), func(link tree.Link) bool {
+			return link.Fragment != "" && strings.Contains(link.URL, "-post") && isThread(link.URL) && urls.Parse(link.URL, "").Jump
+		})
+	})
+	for i, regex := range regexes {
+		at := strings.LastIndex(regex, anySlug)
+		if at < 0 || strings.Contains(regex[at:], `\d`) {
+			continue
+		}
+		if takesPermalink {
+			regexes[i] = regex[:at] + slugWithoutPostID + regex[at+len(anySlug):]
+		} else if takesPage && regex[at-1] == '/' {
+			regexes[i] = regex[:at] + slugWithLetter + regex[at+len(anySlug):]
+		}
+	}
 }
 
 func (l *urlLearner) isEntry(s *sample) bool {

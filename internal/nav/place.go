@@ -62,6 +62,11 @@ func (p *Page) Locate(of forum.PageType) Place {
 	} else {
 		l.readNeighbours(&place)
 	}
+	if place.Vague && of == forum.ThreadPage && place.Flip == nil {
+		// Nothing names the thread, unless it is what looked like a page number.
+		_, place.ID = urls.Split(l.self)
+		place.First, place.Number = l.self, min(place.Number, 1)
+	}
 	place.Echo = l.claims[0].address.Echo
 	place.Canonical = l.canonicalURL(place)
 	if place.Flip != nil {
@@ -76,6 +81,9 @@ func (l *locator) add(url string, weight int) {
 
 func (l *locator) gatherClaims() {
 	l.add(l.self, ownWeight)
+	if l.of == forum.ThreadPage && l.isPermalink() {
+		l.claims[0].address.Jump = true
+	}
 	own := l.claims[0].address
 	if own.Jump || own.Echo || l.isUnknownThreadURL(l.of, own) {
 		l.claims[0].weight = 1
@@ -94,12 +102,45 @@ func (l *locator) gatherClaims() {
 			}
 		}
 	}
-	// A URL that only adds to one the page gives for itself is a variant of that one.
 	for _, c := range l.claims[1:] {
-		if c.address.Key() != own.Key() && urls.Extends(l.self, c.address.First) || own.Kind == urls.Unknown && c.address.Kind == urls.Thread && l.of == forum.ThreadPage {
+		if l.isVariantOf(c.address) || own.Kind == urls.Unknown && c.address.Kind == urls.Thread && l.of == forum.ThreadPage {
 			l.claims[0].weight = 1
 		}
 	}
+}
+
+// isVariantOf reports whether the page's URL only adds parameters to one that
+// the page gives for itself, and that can name a thread or board without them.
+func (l *locator) isVariantOf(a urls.Address) bool {
+	if l.rules != nil && len(l.rules.Index) > 0 && l.rules.IsFirst(l.of, l.self) || l.of == forum.ThreadPage && a.Kind == urls.Board {
+		return false
+	}
+	return urls.Extends(l.self, a.First) && (urls.HasNumber(a.ID) || sharesWords(a.ID, l.title))
+}
+
+// isPermalink reports whether the page was fetched under the URL of one of its
+// posts: that post links here, and another links to a URL like this one.
+func (p *Page) isPermalink() bool {
+	if len(p.content) < 2 {
+		return false
+	}
+	links := p.linksIn(Span{p.content[0].Start, p.content[len(p.content)-1].End})
+	own := slices.IndexFunc(links, func(link tree.Link) bool { return link.URL == p.self && link.Fragment != "" })
+	if own < 0 {
+		return false
+	}
+	place, here, elsewhere := p.blockPath(links[own].Node), 0, 0
+	for _, link := range links {
+		if link.Fragment == "" || link.Anchor != links[own].Anchor && p.blockPath(link.Node) != place {
+			continue
+		}
+		if link.URL == p.self {
+			here++
+		} else if turn, ok := urls.Diff(p.self, link.URL); ok && urls.HasNumber(turn.Was) {
+			elsewhere++
+		}
+	}
+	return elsewhere >= here && 2*elsewhere >= len(p.content)
 }
 
 // isUnknownThreadURL reports whether the rules know the URLs of threads, and not this one.
@@ -162,6 +203,10 @@ func (l *locator) choosePager() {
 	for i := range pagers {
 		g := &pagers[i]
 		first := l.firstPageOf(g)
+		// The pager may give the first page a number that its usual URL lacks.
+		if j := slices.IndexFunc(l.claims, func(c claim) bool { return isPageOf(c.url, first, 1) }); j >= 0 {
+			first = l.claims[j].url
+		}
 		address := l.rules.Identify(l.of, first, l.title)
 		related := false
 		for j := range l.claims {

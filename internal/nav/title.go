@@ -182,15 +182,17 @@ func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
 	switch {
 	case own.Key() == target.Key(), target.Jump && own.Kind != urls.Board:
 		return false
+	case p.rules != nil && p.rules.IsEntry(link.URL):
+		return true
 	case target.Vague || target.Kind == urls.Aside || target.Kind == urls.Board && own.Kind == urls.Thread:
 		return true
-	case own.Jump || own.Echo || own.Kind == urls.Unknown && target.Kind == urls.Thread:
+	case own.Jump || own.Echo || own.Kind == urls.Unknown && (target.Kind == urls.Thread || p.isPermalink()):
 		return false
 	case p.rules != nil && p.rules.Link(link.URL) == forum.ThreadLink && p.isUnknownThreadURL(forum.ThreadPage, own) && !p.rules.IsFirst(forum.IndexPage, own.First):
 		return false
 	}
 	_, isLaterPage := urls.Diff(link.URL, p.self)
-	return !isLaterPage && (own.Kind != urls.Unknown || !urls.Extends(p.self, link.URL) || !strings.Contains(p.self, "?"))
+	return !isLaterPage && (own.Kind != urls.Unknown || !urls.Extends(p.self, link.URL))
 }
 
 // stripPageNumber removes an ending such as " - Page 2" or " (Seite 2 von 5)".

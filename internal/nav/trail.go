@@ -76,7 +76,7 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 	for i, crumb := range trail {
 		a := p.target(crumb)
 		isSelf := a.Key() == place.Key() || crumb.URL == p.self || crumb.URL == place.First || i == len(trail)-1 && crumb.Anchor == p.Title() && a.Kind != urls.Board
-		if a.Vague || urls.NamesForum(crumb.URL) && len(ancestors) == 0 {
+		if a.Vague || urls.NamesForum(crumb.URL) && !slices.ContainsFunc(ancestors, func(l tree.Link) bool { return !mayBeEntry(l.URL) }) {
 			ancestors = nil
 		} else if !isSelf && a.Kind != urls.Aside && !a.Echo {
 			ancestors = append(ancestors, crumb)

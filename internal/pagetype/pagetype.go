@@ -111,7 +111,7 @@ func (j *judge) hasThreadURL() bool {
 }
 
 func (j *judge) hasIndexURL() bool {
-	return j.link == forum.EntryLink || j.link == forum.IndexLink || j.matches(forum.IndexPage)
+	return j.link == forum.EntryLink || j.link == forum.IndexLink || j.matches(forum.IndexPage) || j.Rules != nil && j.Rules.IsEntry(j.own.First)
 }
 
 // hasBareURL reports whether the page is the forum's directory, or a script in it without a query.
@@ -193,6 +193,8 @@ func (j *judge) tryIndex() bool {
 		return j.accept(forum.IndexPage, "its URL is that of a board")
 	case len(j.Lists) == 0:
 		return j.reject("it has no posts, and no list of threads or boards")
+	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:
+		return j.accept(forum.EntryPage, "it is the entry in another order")
 	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
 		return j.accept(forum.IndexPage, "it lists threads or boards, under a variant of a board's URL")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:

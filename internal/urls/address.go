@@ -56,7 +56,7 @@ func Parse(url, title string) Address {
 	r.dropViews()
 	r.dropPageSegments()
 	if !r.idInRoute() && !r.idInQuery() {
-		r.idFromAll(url)
+		r.idFromAll()
 	}
 	r.First = r.String()
 	return r.Address
@@ -115,6 +115,10 @@ func (r *reading) dropPageSegments() {
 	if n < 2 {
 		return
 	}
+	if head, page, ok := strings.Cut(r.segments[n-1].text, ",page="); ok && number(page) >= 0 {
+		r.segments[n-1].text, r.Page = head, number(page)
+		return
+	}
 	stem, extension := cutExtension(r.segments[n-1].text)
 	word := stem[:lettersAt(stem, 0)]
 	value := number(strings.TrimLeft(stem[len(word):], "-_,="))
@@ -153,8 +157,9 @@ func (r *reading) script() (name role, isScript bool) {
 	if len(r.segments) == 0 || r.slash {
 		return frontScript, false
 	}
-	stem, extension := cutExtension(r.segments[len(r.segments)-1].text)
-	return roleOf(stem), extension != "" && !strings.Contains(extension, "htm")
+	last := r.segments[len(r.segments)-1]
+	stem, _ := cutExtension(last.text)
+	return roleOf(stem), isScriptSegment(last)
 }
 
 // idInQuery finds a thread or board that a parameter names.
@@ -282,13 +287,16 @@ func joinDirectory(segments []segment) string {
 }
 
 // idFromAll takes all that is left of a URL as its id.
-func (r *reading) idFromAll(url string) {
+func (r *reading) idFromAll() {
 	script, isScript := r.script()
 	words := script | r.routed
 	r.Base = "/"
 	route := r.segments
-	if isScript {
-		r.Base, route = r.directory(), route[len(route)-1:]
+	if at := slices.IndexFunc(route, isScriptSegment); at >= 0 {
+		r.Base, route = joinDirectory(route[:at]), route[at:]
+	}
+	if len(route) > 0 && endsInPost(route[len(route)-1].text) {
+		r.Jump = true
 	}
 	var items []string
 	named := slices.ContainsFunc(route, func(s segment) bool { return !isScript && !roleOf(s.text).is(frontScript|threadRoute) })
@@ -309,11 +317,21 @@ func (r *reading) idFromAll(url string) {
 	if len(items) > 0 {
 		r.ID += "?" + strings.Join(items, "&")
 	}
-	if r.Vague = !named; r.Vague && (r.Page > 1 || r.Offset > 0) {
-		_, r.ID = Split(Escape(StripSession(url))) // what looked like a page may be all that names the thread
-	}
+	r.Vague = !named
 	r.Echo = r.Echo || isScript && script.is(echoWord)
 	r.Kind = r.kindOfRoute(words, isScript)
+}
+
+func isScriptSegment(s segment) bool {
+	_, extension := cutExtension(s.text)
+	return extension != "" && !strings.Contains(extension, "htm")
+}
+
+// endsInPost recognises "post123.html" and "slug-post123.html".
+func endsInPost(text string) bool {
+	stem, _ := cutExtension(text)
+	word := strings.TrimRight(stem, "0123456789")
+	return word != stem && (word == "post" || strings.HasSuffix(word, "-post"))
 }
 
 // withoutPageOne removes a last "/1" or ",1" from a route that has another number.
@@ -338,14 +356,18 @@ func (r *reading) kindOfRoute(words role, isScript bool) Kind {
 	kind := Unknown
 	for i, s := range r.segments {
 		switch is := roleOf(s.text); {
-		case is.is(asideWord) && (i == 0 || i+1 < len(r.segments)):
+		case is.is(asideWord) && (i == 0 || i+1 < len(r.segments) || s.text == "search"):
 			kind = Aside
 			// A board may be called "members" too, and then a thread's slug follows.
 			if last := r.segments[len(r.segments)-1].text; i > 0 && isSlug(last) && HasNumber(last) {
 				kind = Unknown
 			}
 		case is.is(boardRoute) && i+1 < len(r.segments) && !isScript:
-			kind = Board
+			// What lies deeper may be a sub-board, but is more often a thread.
+			last := r.segments[len(r.segments)-1].text
+			if kind = Board; i+2 < len(r.segments) && (isSlug(last) || HasNumber(last)) && (s.text != "c" || !isNumber(last)) {
+				kind = Unknown
+			}
 		}
 	}
 	return kind

@@ -49,10 +49,15 @@ func Diff(first, later string) (Turn, bool) {
 	t := Turn{Before: is[:start], After: is[end:], Was: was, Value: number(is[start:end]), Head: Origin(later) + b[:head], Tail: b[len(b)-tail:]}
 	changed := isNumber(was) && t.Before == "" && t.After == ""
 	inserted := !HasNumber(was) && !hasLetter(was) || was == "index"
-	if t.Value < 0 || HasNumber(t.After) || len(t.Before)+len(t.After) > maxTurnLabel || !changed && !inserted {
+	if t.Value < 0 || HasNumber(t.After) || len(t.Before)+len(t.After) > maxTurnLabel || !isOneLabel(t.Before) || !changed && !inserted {
 		return Turn{}, false
 	}
 	return t, true
+}
+
+// isOneLabel tells "&page_no=" from "show?id=", which is another page's name.
+func isOneLabel(text string) bool {
+	return !strings.ContainsAny(strings.Trim(text, "/?&;,=.-"), "/?&;,=.")
 }
 
 // joined reports whether position i is inside a word or a number.

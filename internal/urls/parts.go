@@ -174,10 +174,10 @@ func documentKey(url string) string {
 	return strings.TrimSuffix(path, "/") + "?" + query
 }
 
-// Extends reports whether long is short with more parameters or segments.
+// Extends reports whether long is short with more parameters.
 func Extends(long, short string) bool {
 	l, s := split(long), split(short)
-	if len(l.segments) < len(s.segments) || len(l.segments)+len(l.params) <= len(s.segments)+len(s.params) {
+	if len(l.params) <= len(s.params) {
 		return false
 	}
 	for _, p := range s.params {
@@ -185,7 +185,7 @@ func Extends(long, short string) bool {
 			return false
 		}
 	}
-	return slices.Equal(l.segments[:len(s.segments)], s.segments)
+	return slices.Equal(l.segments, s.segments)
 }
 
 // Directory returns a URL's path up to its last slash.

@@ -141,16 +141,10 @@ func dottedID(text string) string {
 	return ""
 }
 
-// cutCommaList reads "board,thread,post" or "board,thread,page=2".
+// cutCommaList reads "board,thread,post".
 func (r *reading) cutCommaList(text *string) string {
 	items := strings.Split(*text, ",")
-	for _, item := range items[2:] {
-		if name, value, _ := strings.Cut(item, "="); roleOf(name).is(pageWord) && number(value) >= 0 {
-			r.Page = number(value)
-		} else {
-			r.Jump = true
-		}
-	}
+	r.Jump = r.Jump || len(items) > 2
 	*text = items[0] + "," + items[1]
 	return *text
 }

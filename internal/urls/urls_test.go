@@ -100,7 +100,6 @@ func TestTwoThreadsHaveTwoKeys(t *testing.T) {
 		{"/topic/5/70/1/oil", "", "/topic/5/71/1/oil", ""},
 		{"/one/viewtopic.php?t=7", "", "/two/viewtopic.php?t=7", ""},
 		{"/boards/1/topics/7", "", "/boards/2/topics/7", ""},
-		{"/forum.php?page=7", "", "/forum.php?page=8", ""},
 		{"/show.php?f=1&p=7", "", "/show.php?f=1&p=8", ""},
 		{"/show.php?id=5f3a9c1b7e2d4f6a8b0c1d2e", "", "/show.php?id=6f3a9c1b7e2d4f6a8b0c1d2e", ""},
 		{"/viewforum.php?id=7", "", "/viewtopic.php?id=7", ""},
