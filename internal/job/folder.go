@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -149,6 +150,9 @@ func (j *job) claimOutput(previous *table.Manifest) (finished *table.Manifest, e
 // isUpToDate compares the input files with those of a finished run. A changed
 // file redoes the job, but another set of files is another run.
 func (j *job) isUpToDate(previous *table.Manifest) (bool, error) {
+	if sameFiles(previous.Inputs, j.manifest.Inputs) {
+		return true, nil
+	}
 	before, wasUnreadable := map[string]table.Input{}, false
 	for _, in := range previous.Inputs {
 		before[in.Name], wasUnreadable = in, wasUnreadable || in.Unreadable
@@ -181,6 +185,23 @@ func (j *job) isUpToDate(previous *table.Manifest) (bool, error) {
 		j.Log.Warn("running again, as inputs have changed: " + someOf(changed))
 	}
 	return len(changed) == 0, nil
+}
+
+// sameFiles ignores directories, which the same command spells otherwise when it
+// is given from another one.
+func sameFiles(a, b []table.Input) bool {
+	balance := map[table.Input]int{}
+	for sign, inputs := range map[int][]table.Input{1: a, -1: b} {
+		for _, in := range inputs {
+			if !store.IsRemote(in.Name) {
+				in.Name = filepath.Base(in.Name)
+			}
+			if balance[in] += sign; balance[in] == 0 {
+				delete(balance, in)
+			}
+		}
+	}
+	return len(balance) == 0
 }
 
 // removeOwnFiles removes those of Threadmill's files for which stale is true,

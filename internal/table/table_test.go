@@ -174,3 +174,32 @@ func TestRowsSpanRowGroups(t *testing.T) {
 		t.Errorf("read %d rows of %d, the last at position %d", len(got), len(rows), last.Position)
 	}
 }
+
+func countRows[R any](t *testing.T, table Table[R], dir string, counts map[string]int64) {
+	counts[table.Name] = int64(len(readAll(t, table, dir)))
+}
+
+// testdata/v1 is never made again: every release must open what the first wrote.
+func TestFormatVersion1StillOpens(t *testing.T) {
+	const dir = "testdata/v1"
+	manifest, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts := map[string]int64{}
+	countRows(t, Posts, dir, counts)
+	countRows(t, Threads, dir, counts)
+	countRows(t, Boards, dir, counts)
+	countRows(t, Flips, dir, counts)
+	countRows(t, Pages, dir, counts)
+	countRows(t, Links, dir, counts)
+	countRows(t, Sites, dir, counts)
+	countRows(t, Metrics, dir, counts)
+	countRows(t, Errors, dir, counts)
+	if !reflect.DeepEqual(counts, manifest.Rows) {
+		t.Errorf("read %v, want %v", counts, manifest.Rows)
+	}
+	if post := readAll(t, Posts, dir)[1]; post.Position != 2 || post.Author == "" || post.Text == "" || post.PostedAt == nil || post.CapturedAt == nil {
+		t.Errorf("the second post is %+v", post)
+	}
+}
