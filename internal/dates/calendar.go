@@ -138,7 +138,10 @@ func (p *parser) twoNumbers(i int, d *dayMatch) int {
 // marked reads 2019年2月6日 and 2019년 2월 6일.
 func (p *parser) marked(i int, d *dayMatch) int {
 	var yearToken *token
-	if t := p.at(i); p.isMarked(i, year) && (t.digits == 2 || t.digits == 4) {
+	if era, ok := p.sense(i, eraName, anyLangs); ok && p.isMarked(i+1, year) {
+		yearToken = &token{value: int(era.value) + p.at(i+1).value, digits: 4}
+		i += 3
+	} else if t := p.at(i); p.isMarked(i, year) && (t.digits == 2 || t.digits == 4) {
 		yearToken = t
 		i += 2
 	}
@@ -297,7 +300,8 @@ func (p *parser) named(d *dayMatch, start, end, name int, mon sense, dayOfMonth 
 			return 0
 		}
 	}
-	if p.continuesNumber(end, ".,/") || !d.setDate(nil, int(mon.value), dayOfMonth, solar) {
+	gluedYear := p.at(p.skipMark(end, ',')).digits > 4 // as in "Feb 6, 20192:28 PM"
+	if gluedYear || p.continuesNumber(end, ".,/") || !d.setDate(nil, int(mon.value), dayOfMonth, solar) {
 		return 0
 	}
 	d.needsTime = !p.isSurelyMonth(start, end, name, mon)

@@ -47,6 +47,7 @@ const (
 	aboutWord                      // "about"
 	andWord                        // "and"
 	versionWord                    // announces a number that is no date
+	eraName                        // 平成; value: the year before its first
 
 	anyMonth   = monthName | monthAbbr | solarMonth
 	anyWeekday = weekdayName | weekdayAbbr
@@ -54,7 +55,7 @@ const (
 
 // kindNames are the names of the kinds in wordTable, in the order of their bits.
 const kindNames = `month mon solarMonth monthBefore weekday wday weekdayBefore last ordinal filler oclock
-	meridiem mark zone day past alone counted agoBefore agoAfter unit unitAgo count about and version`
+	meridiem mark zone day past alone counted agoBefore agoAfter unit unitAgo count about and version era`
 
 // A langSet has a bit for each language of wordTable.
 type langSet uint64

@@ -184,6 +184,9 @@ func (p *parser) timeThenDay(i int, m *Match) int {
 	*m = d.Match
 	m.hour, m.minute, m.second, m.offset = clock.hour, clock.minute, clock.second, clock.offset
 	m.HasTime, m.HasZone, m.precision = true, clock.HasZone, clock.precision
+	if !m.HasZone && p.at(p.skip(end, "(", 0)).is(zoneName) { // 14:28, 6 February 2019 (UTC)
+		end = p.zone(end, m)
+	}
 	return end
 }
 
@@ -233,6 +236,8 @@ func (p *parser) day(i int, d *dayMatch) int {
 			return p.yearMonthDay(i, d)
 		}
 		return p.dayMonthYear(i, d)
+	case t.is(eraName):
+		return p.marked(i, d)
 	case t.is(namedDay):
 		back, _ := p.sense(i, namedDay, anyLangs)
 		*d = dayMatch{Match{Relative: true, form: dayForm, day: int(back.value), precision: day}, !p.standsOut(i, back)}
