@@ -216,6 +216,26 @@ func TestLastingBlockStopsEveryRequest(t *testing.T) {
 	}
 }
 
+func TestOneRefusedFileCannotPauseTheOthersForEver(t *testing.T) {
+	server := NewServer(t)
+	client := fetch.New(Quick(), server.URL)
+	other := server.Put("other", []byte("x"))
+	server.Fail(func(r Request) Fault {
+		if r.Name == "other" {
+			return nil
+		}
+		return func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+			if _, err := read(t.Context(), client, other, 0, 1); err != nil { // a success before each refusal
+				t.Error(err)
+			}
+			w.WriteHeader(http.StatusForbidden)
+		}
+	})
+	if _, err := read(t.Context(), client, server.URL+"refused", 0, 1); !errors.Is(err, fetch.ErrBlocked) {
+		t.Errorf("error: %v", err)
+	}
+}
+
 func TestStopsAskingAServerThatIsDown(t *testing.T) {
 	server, client := NewServer(t), fetch.New(Quick())
 	server.Fail(always(Status(500)))

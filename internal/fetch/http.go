@@ -52,6 +52,7 @@ func (c *Client) getHTTP(ctx context.Context, url string, start, end int64) (rep
 		return reply{}, finalError{withoutURL(err)}
 	}
 	req.Header.Set("User-Agent", c.opts.UserAgent)
+	req.Header.Set("Accept-Encoding", "identity")
 	if end != ToEnd {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", start, end-1))
 	} else if start > 0 {

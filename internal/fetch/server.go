@@ -53,16 +53,17 @@ func (s *server) holdUntil(t time.Time) {
 
 // refused notes a 403 to a request made at the given time, and says whether
 // that starts a pause. Requests that were already in flight then say nothing
-// new; a refusal of one made after the pause shows that the block lasts.
-func (s *server) refused(asked time.Time, pause time.Duration) (paused bool) {
+// new. The block lasts if a request made after the pause is refused, or if the
+// same one is refused again, which would otherwise pause the others for ever.
+func (s *server) refused(asked time.Time, pause time.Duration, again bool) (paused bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case s.blockEnds.IsZero():
+	case s.blockEnds.IsZero() && !again:
 		s.blockEnds = time.Now().Add(pause)
 		s.holdUntil(s.blockEnds)
 		return true
-	case !asked.Before(s.blockEnds):
+	case again || !asked.Before(s.blockEnds):
 		s.gaveUp = fmt.Errorf("%s has blocked this address (403 Forbidden, also after a pause of %v); %w", s.name, pause, ErrBlocked)
 	}
 	return false

@@ -40,6 +40,7 @@ type Stream struct {
 	pos, end int64 // end is ToEnd while it is unknown
 	answered bool  // Info is set
 	failures int   // attempts since the last new byte
+	refused  bool  // one of them met a block
 	conn     *connection
 	err      error
 }
@@ -91,7 +92,7 @@ func (s *Stream) readBody(p []byte) int {
 	}
 	n, err := s.conn.Read(p)
 	if s.pos += int64(n); n > 0 {
-		s.failures = 0
+		s.failures, s.refused = 0, false
 	}
 	cleanEnd := err == io.EOF //nolint:errorlint // a reader returns io.EOF itself
 	switch {
@@ -198,9 +199,10 @@ func (s *Stream) awaitRetry(cause error, asked time.Time) error {
 	opts := s.client.opts
 	status, _ := errors.AsType[*StatusError](cause)
 	if status != nil && status.Code == http.StatusForbidden && s.client.blocksWith403(s.url) {
-		if s.server.refused(asked, opts.BlockPause) {
+		if s.server.refused(asked, opts.BlockPause, s.refused) {
 			opts.Log.Warn("the server refuses requests (403); pausing them all", "server", s.server.name, "for", opts.BlockPause)
 		}
+		s.refused = true
 		return nil
 	}
 	s.failures++

@@ -50,6 +50,9 @@ func (r *resolver) examine(name, version string) *Source {
 	if err != nil {
 		return &Source{Name: name, Err: err}
 	}
+	if kind == Page && hasArchiveName(name) {
+		r.log.Warn(name + " holds a web page, not an archive: did its download fail?")
+	}
 	// The head tells apart files that a build or a copy gave the same time.
 	return &Source{Name: name, Kind: kind, Size: file.Size(), Fingerprint: fmt.Sprintf("%s-%x", version, xxhash.Sum64(head))}
 }

@@ -80,6 +80,15 @@ func TestURLs(t *testing.T) {
 	}
 }
 
+func TestErrorPageInAListedFilesPlaceIsAFailedFetch(t *testing.T) {
+	server := serveCrawl(t, 1, 1)
+	server.Put(crawlFile(0, 0), []byte(page))
+	got := contents(resolve(t, served(server, Spec{Crawls: []string{crawl}})).Sources[0].Pieces(t.Context()))
+	if len(got) != 1 || !strings.HasPrefix(got[0], "fetch ") {
+		t.Errorf("read %q", got)
+	}
+}
+
 func TestRemoteFingerprintNoticesAChange(t *testing.T) {
 	server, long := fetchtest.NewServer(t), strings.Repeat(warc, 1000)
 	before := resolve(t, served(server, Spec{Args: []string{server.Put("a", []byte(long+"1"))}})).Sources[0]

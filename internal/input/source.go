@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/fetch"
 	"github.com/threadmill/threadmill/internal/store"
 )
@@ -115,8 +117,23 @@ func (s *Source) Pieces(ctx context.Context) iter.Seq2[Piece, error] {
 			return
 		}
 		defer r.Close()
-		yield(Piece{File: s.Name, Reader: r}, nil)
+		content, err := s.checked(r)
+		yield(Piece{File: s.Name, Reader: content}, err)
 	}
+}
+
+// checked refuses a web page that comes in a remote archive's place. A proxy's
+// notice or a login form would otherwise pass for a saved page.
+func (s *Source) checked(r io.Reader) (io.Reader, error) {
+	if !s.Remote || s.Kind != Archive {
+		return r, nil
+	}
+	buffered := bufio.NewReaderSize(r, headSize)
+	head, _ := buffered.Peek(headSize) // a stream repeats its error
+	if archive.Sniff(head) == archive.HTML {
+		return nil, &fetch.Error{URL: s.Name, Err: errors.New("the server sent a web page, not an archive")}
+	}
+	return buffered, nil
 }
 
 // OpenAt opens a file that is not Remote for reading at any offset.

@@ -25,6 +25,8 @@ import (
 const (
 	// defaultRegion is Common Crawl's, and what other S3 servers expect.
 	defaultRegion = "us-east-1"
+	// s3Attempts is twice the SDK's, as a cluster's tasks meet S3's rate limit together.
+	s3Attempts = 6
 	// s3ReadTimeout ends a request to a server that has fallen silent.
 	s3ReadTimeout = 2 * time.Minute
 )
@@ -67,6 +69,7 @@ func connect(ctx context.Context, name string) (*blob.Bucket, error) {
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 		return nil, fmt.Errorf("no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE (%w)", err)
 	}
+	cfg.RetryMaxAttempts = cmp.Or(cfg.RetryMaxAttempts, s3Attempts)
 	cfg.Region = cmp.Or(cfg.Region, defaultRegion)
 	client := s3.NewFromConfig(cfg, func(o *s3.Options) {
 		// Servers other than Amazon's seldom have a host name for each bucket,
