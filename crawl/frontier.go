@@ -61,6 +61,9 @@ const (
 	patienceListed    = 3
 	patienceUnknown   = 1
 	patiencePerHit    = 2
+	// releasePerHit is how many held links a hit brings back. All of them would
+	// make a family that seldom pays quadratic.
+	releasePerHit = 16
 	// maxBlindMisses bounds the waste on rumoured and unknown links over all
 	// families. It grows by one with every blindMissShare useful pages.
 	maxBlindMisses = 30
@@ -85,7 +88,7 @@ type frontier struct {
 	familiesFor int
 	tallies     map[tallyKey]*tally
 	holding     []*tally // those that hold links back, in a fixed order
-	unsorted    bool     // of queues[unknown]
+	unsorted    int      // links added to queues[unknown] since it was sorted
 
 	unknowns, hits, blindMisses, postPages int
 }
@@ -127,7 +130,7 @@ func (f *frontier) add(l *lead) {
 		}
 		f.unknowns++
 		f.shapes[shape]++
-		f.unsorted = true
+		f.unsorted++
 	}
 	l.url = strings.Clone(l.url) // it may point into a page's markup
 	f.ranks[key] = l.rank
@@ -137,7 +140,7 @@ func (f *frontier) add(l *lead) {
 // rerank sorts the waiting links again, for a new model.
 func (f *frontier) rerank(clean func(string) string, match func(string) bool) {
 	for _, t := range f.holding {
-		f.release(t)
+		f.release(t, len(t.held))
 	}
 	for _, l := range slices.Concat(f.queues[:]...) {
 		url := clean(l.url)
@@ -152,18 +155,19 @@ func (f *frontier) rerank(clean func(string) string, match func(string) bool) {
 	f.holding = nil
 }
 
-// release queues the links that a family's tally held back.
-func (f *frontier) release(t *tally) {
-	for _, l := range t.held {
+// release queues up to n of the links that a family's tally held back.
+func (f *frontier) release(t *tally, n int) {
+	n = min(n, len(t.held))
+	for _, l := range t.held[:n] {
 		f.queues[l.rank] = append(f.queues[l.rank], l)
 	}
-	t.held = nil
+	t.held = t.held[n:]
 }
 
 // next returns the best link whose family is still worth a fetch, or nil.
 func (f *frontier) next() *lead {
 	for r := confirmedThread; r < closed; r++ {
-		if r == unknown && f.unsorted {
+		if r == unknown && 4*f.unsorted > len(f.queues[r]) {
 			f.sortUnknown()
 		}
 		for len(f.queues[r]) > 0 {
@@ -196,7 +200,7 @@ func (f *frontier) sortUnknown() {
 		return float64(n) / float64(len(l.source))
 	}
 	slices.SortStableFunc(f.queues[unknown], func(a, b *lead) int { return cmp.Compare(kinship(b), kinship(a)) })
-	f.unsorted = false
+	f.unsorted = 0
 }
 
 func (f *frontier) tallyOf(l *lead) *tally {
@@ -257,7 +261,7 @@ func (f *frontier) record(l *lead, v verdict) {
 	case fresh:
 		t.hits, t.passed = t.hits+1, 0
 		f.hits++
-		f.release(t)
+		f.release(t, releasePerHit)
 		return
 	case repeated:
 		t.repeats++

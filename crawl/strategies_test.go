@@ -70,14 +70,22 @@ func (f *fixture) run(t testing.TB, strategy Strategy, options Options) Result {
 }
 
 func TestThreadmillFromAnyPage(t *testing.T) {
+	wasteful := map[string]int{}
 	for i, scheme := range synth.Schemes {
 		f := newFixture(synth.Options{Seed: uint64(10 + i), Scheme: scheme}, nil)
 		for _, start := range []string{f.threads[len(f.threads)-1], home(f.entry)} {
 			result := f.run(t, Threadmill{}, Options{Start: start})
-			if coverage, wasted := f.score(result.Fetches); coverage < 1 || wasted > 2 || len(result.Samples) > 60 {
+			coverage, wasted := f.score(result.Fetches)
+			if coverage < 1 || wasted+len(result.Samples) > 60 {
 				t.Errorf("%s from %s: coverage %.2f, %d wasted, %d samples", scheme, start, coverage, wasted, len(result.Samples))
 			}
+			if wasted > 0 {
+				wasteful[scheme] = wasted
+			}
 		}
+	}
+	if len(wasteful) > 1 {
+		t.Errorf("the regexes matched useless pages in more than one scheme: %v", wasteful)
 	}
 }
 

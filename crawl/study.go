@@ -161,11 +161,12 @@ func (st *study) leadsToThreads() bool {
 	return false
 }
 
+// canRevise is false for given models: they come without their sample, and a few
+// new pages cannot replace them.
+func (st *study) canRevise() bool { return st.revisions < maxRevisions && len(st.pages) > 0 }
+
 // revise learns again with pages that the models did not foresee.
 func (st *study) revise(pages []string) error {
-	if st.revisions == maxRevisions || len(st.pages) == 0 {
-		return nil // given models come without their sample, and a few pages cannot replace them
-	}
 	st.revisions++
 	round, err := st.takeAll(pages)
 	if len(round) == 0 {

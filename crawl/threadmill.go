@@ -145,6 +145,9 @@ func (c *crawler) noteWaste(l *lead) error {
 }
 
 func (c *crawler) revise(pages []string) error {
+	if !c.study.canRevise() {
+		return nil
+	}
 	err := c.study.revise(pages)
 	c.frontier.rerank(c.study.clean, c.study.wanted.match)
 	return err
