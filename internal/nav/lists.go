@@ -123,7 +123,7 @@ func precedes(list, rival List) bool {
 			if len(rival.Rows) == 1 && other.Start < row.Start {
 				return list.Counted // the rival is a heading above the list
 			}
-			return other.Start == row.Start && row.Link.Node < other.Link.Node && list.score >= closeScore*rival.score
+			return other.Start == row.Start && row.Link.Node < other.Link.Node && (list.score >= closeScore*rival.score || len(list.Rows) > len(rival.Rows))
 		}
 	}
 	return false
@@ -174,7 +174,7 @@ func (p *Page) tryList(g *group) (List, bool) {
 	if list.Counted {
 		list.score *= 1.5
 	}
-	if counts := list.Rows[0].counts; len(counts) > 1 && counts[len(counts)-1].at < list.Rows[0].Link.Node {
+	if counts := list.Rows[0].counts; len(counts) > 1 && counts[1].at < list.Rows[0].Link.Node {
 		list.score *= 0.4 // the place of the last post and its author
 	}
 	return list, true

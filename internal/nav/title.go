@@ -29,60 +29,74 @@ func (p *Page) Title() string {
 // titleReach is how far into the first post its subject may stand, in nodes.
 const titleReach = 80
 
+// A titleSearch scores the texts of the body that stand in the <title>.
+type titleSearch struct {
+	*Page
+	end tree.Node
+	// texts are in page order. Each scores by its best place.
+	texts  []string
+	scores map[string]float64
+	// elsewhere holds the texts of links to other pages: the site's name and the board's.
+	elsewhere map[string]bool
+	// heading is the last of the highest headings, for want of anything better.
+	heading     string
+	headingRank float64
+}
+
 func (p *Page) findTitle() string {
-	scores := map[string]float64{}
-	var order []string
-	heading, headingRank := "", 0.0
-	end := min(p.contentStart()+titleReach, tree.Node(p.Len()))
-	consider := func(n tree.Node, text string, rank float64) {
-		const minLooseBytes = 8 // a heading this long is not in the <title> by chance
-		if !p.isTitlePart(text) && (rank < 1 || len(text) < minLooseBytes || text == p.head.siteName || !strings.Contains(p.head.title, text)) {
-			return
-		}
-		if _, seen := scores[text]; !seen {
-			order = append(order, text)
-		}
-		// Each text counts at its best place, but a link elsewhere counts against it everywhere.
-		score := rank + 2*float64(min(n, p.contentStart()))/float64(end)
-		switch link := p.linkAround(n); {
-		case link >= 0 && p.leadsElsewhere(p.links[link], text):
-			scores[text] = min(scores[text], 0) - 0.01
-		case scores[text] < 0:
-			scores[text] = max(scores[text], score/8-1)
-		default:
-			scores[text] = max(scores[text], score)
-		}
-	}
+	s := titleSearch{Page: p, end: min(p.contentStart()+titleReach, tree.Node(p.Len())), scores: map[string]float64{}, elsewhere: map[string]bool{}}
 	var rank float64
 	var headingEnd tree.Node
-	for n := p.body(); n < end; n++ {
+	for n := p.body(); n < s.end; n++ {
 		if n >= headingEnd {
 			rank = 0
 		}
 		if r := headingRanks(p.Tag(n)); r > 0 && p.End(n)-n < titleReach {
 			rank, headingEnd = r, p.End(n)
-			text := p.Text(n)
-			if p.End(n)-n > 2 && len(p.linksIn(p.subtree(n))) == 0 {
-				consider(n, text, rank)
-			}
-			if links := p.linksIn(p.subtree(n)); r >= headingRank && hasLetter(text) && p.mayBeTitle(n) && (len(links) == 0 || !p.leadsElsewhere(links[0], text)) {
-				heading, headingRank = text, r
-			}
+			s.considerHeading(n, r)
 		} else if text := p.visibleText(n); text != "" {
-			consider(n, text, rank)
+			s.consider(n, strings.TrimLeft(text, "›»→►> "), rank)
 		}
 	}
 	best, bestScore := "", 0.0
-	for _, text := range order {
-		score := scores[text] + p.titleBonus(text)
-		if scores[text] < 0 {
-			score /= 100
+	for _, text := range s.texts {
+		score := s.scores[text] + p.titleBonus(text)
+		// A thread may share its title with another, which its page then links to.
+		if s.elsewhere[text] && text != s.heading {
+			continue
+		} else if s.elsewhere[text] {
+			score /= 2
 		}
-		if score > bestScore && (scores[text] >= 0 || heading == "") {
+		if score > bestScore {
 			best, bestScore = text, score
 		}
 	}
-	return p.chooseTitle(best, heading)
+	return s.choose(best)
+}
+
+func (s *titleSearch) considerHeading(n tree.Node, rank float64) {
+	text, links := s.Text(n), s.linksIn(s.subtree(n))
+	if s.End(n)-n > 2 && len(links) == 0 {
+		s.consider(n, text, rank)
+	}
+	if rank >= s.headingRank && hasLetter(text) && s.mayBeTitle(n) && (len(links) == 0 || !s.leadsElsewhere(links[0], text)) {
+		s.heading, s.headingRank = text, rank
+	}
+}
+
+func (s *titleSearch) consider(n tree.Node, text string, rank float64) {
+	const minLooseBytes = 8 // a heading this long is not in the <title> by chance
+	if !s.isTitlePart(text) && (rank < 1 || len(text) < minLooseBytes || text == s.head.siteName || !strings.Contains(s.head.title, text)) {
+		return
+	}
+	if link := s.linkAround(n); link >= 0 && s.leadsElsewhere(s.links[link], text) {
+		s.elsewhere[text] = true
+		return
+	}
+	if _, seen := s.scores[text]; !seen {
+		s.texts = append(s.texts, text)
+	}
+	s.scores[text] = max(s.scores[text], rank+2*float64(min(n, s.contentStart()))/float64(s.end))
 }
 
 // mayBeTitle reports whether a heading that the <title> lacks can be the page's own.
@@ -115,12 +129,13 @@ func (p *Page) titleBonus(text string) float64 {
 	return bonus
 }
 
-// chooseTitle falls back on what the page declares where the body repeats no
+// choose falls back on what the page declares where the body repeats no
 // part of the <title>, or only a scrap of it.
-func (p *Page) chooseTitle(found, heading string) string {
-	declared := p.head.title
-	if p.head.openGraphTitle != "" && p.head.openGraphTitle != p.head.siteName {
-		declared = p.head.openGraphTitle
+func (s *titleSearch) choose(found string) string {
+	heading := s.heading
+	declared := s.head.title
+	if s.head.openGraphTitle != "" && s.head.openGraphTitle != s.head.siteName {
+		declared = s.head.openGraphTitle
 	}
 	const sharedBytes = 16 // a <title> may cut a long heading short
 	switch {
@@ -128,7 +143,7 @@ func (p *Page) chooseTitle(found, heading string) string {
 		return heading
 	case found != "":
 		return found
-	case heading != "" && heading != p.head.siteName:
+	case heading != "" && heading != s.head.siteName:
 		return heading
 	}
 	longest := ""
@@ -137,11 +152,13 @@ func (p *Page) chooseTitle(found, heading string) string {
 			continue
 		}
 		for part := range strings.SplitSeq(stripPageNumber(declared), separator) {
-			if len(part) > len(longest) && part != p.head.siteName {
+			if len(part) > len(longest) && part != s.head.siteName && !s.elsewhere[part] {
 				longest = part
 			}
 		}
-		return longest
+		if longest != "" {
+			return longest
+		}
 	}
 	return declared
 }

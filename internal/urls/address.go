@@ -355,7 +355,11 @@ func (r *reading) kindOfRoute(words role, isScript bool) Kind {
 	}
 	kind := Unknown
 	for i, s := range r.segments {
+		stem, _ := cutExtension(s.text)
+		label := strings.TrimRight(stem, "0123456789")
 		switch is := roleOf(s.text); {
+		case label != stem && len(label) > 1 && roleOf(strings.TrimRight(label, ",")).is(asideWord) && i+1 == len(r.segments):
+			kind = Aside // "member-12.html"
 		case is.is(asideWord) && (i == 0 || i+1 < len(r.segments) || s.text == "search"):
 			kind = Aside
 			// A board may be called "members" too, and then a thread's slug follows.
