@@ -108,12 +108,26 @@ func (r *Reference) scoreOtherCrawls(own labelsBySite) []table.Metric {
 	var s sheet
 	for _, method := range sortedKeys(r.fetches) {
 		for _, site := range sortedKeys(r.fetches[method]) {
-			m := bestCrawlMap(r.truth[site], own[site])
+			m := bestCrawlMap(r.truth[site], withoutEchoes(own[site]))
 			s.pattern = table.Metric{Site: site, Task: TaskCrawl, Method: method, Basis: m.basis}
 			m.scoreFetches(&s, r.fetches[method][site])
 		}
 	}
 	return s.rows
+}
+
+// withoutEchoes drops print views, which the pages table shows as pages without
+// a number in a thread that has numbered ones.
+func withoutEchoes(pages []truth.Label) []truth.Label {
+	numbered := map[truth.ID]bool{}
+	for _, page := range pages {
+		if page.Type == forum.ThreadPage && page.Page > 0 {
+			numbered[page.Thread] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(pages), func(page truth.Label) bool {
+		return page.Type == forum.ThreadPage && page.Page == 0 && numbered[page.Thread]
+	})
 }
 
 // scorePageTypes takes an entry page for an index, and leaves echoes out. A

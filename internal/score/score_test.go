@@ -120,6 +120,18 @@ func TestPageTypesAndOtherTools(t *testing.T) {
 	})
 }
 
+func TestPrintViewsEarnAnotherCrawlerNothing(t *testing.T) {
+	r := load(t, Files{Fetches: map[string]string{"wget": write(t, "http://a.test/t1\nhttp://a.test/print1\n")}})
+	rows, err := r.Results(rowsOf[table.Post](), rowsOf(
+		table.Page{Site: "a.test", URL: "http://a.test/t1", PageType: "thread", ThreadID: "x", PageNumber: 1},
+		table.Page{Site: "a.test", URL: "http://a.test/print1", PageType: "thread", ThreadID: "x"},
+	))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, rows, map[string]float64{"crawl wget coverage estimated": 1, "crawl wget effectiveness estimated": 0.5})
+}
+
 func replaysOf(t *testing.T) Replays {
 	replays := Replays{Site: "a.test", Pages: load(t, Files{Truth: write(t, smallForum)}).Labels("a.test")}
 	crawl := Crawl{Method: "bfs", LearnPages: 7, Missing: 2}
