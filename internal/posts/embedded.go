@@ -170,6 +170,6 @@ func (h *harvest) setText(post *forum.Post, text string) {
 	fragment := tree.ParsePage(h.page.URL, text, h.page.CapturedAt, false)
 	defer fragment.Release()
 	reader := prose.Reader{Page: fragment, Lang: h.page.Lang(), Earlier: h.posts}
-	body := reader.Read(tree.Root, nil, post.Author)
+	body := reader.Read(tree.Root, fragment.End(tree.Root), nil, post.Author)
 	post.Text, post.Quotes, post.Signature, post.Links, post.HTML = body.Text, body.Quotes, body.Signature, body.Links, text
 }

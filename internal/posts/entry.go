@@ -315,6 +315,21 @@ func (e *entry) post(p *tree.Page, body prose.Body, order dates.Order) forum.Pos
 	return post
 }
 
+// textEnd returns where the text ends. In markup with no box around a post's
+// text, its first paragraph is found, and the text runs on to a rule or the byline.
+func (e *entry) textEnd() tree.Node {
+	t, end := e.Tree, e.Tree.End(e.body)
+	if t.Parent(e.body) >= e.Start || t.Tag(e.body) != atom.P {
+		return end
+	}
+	for ; end < e.End && t.Tag(end) != atom.Hr && t.Tag(end) != atom.Div && end != e.signature; end = t.End(end) {
+		if next := (Span{Start: end, End: t.End(end)}); next.Holds(e.authorNode) || e.date != nil && next.Holds(e.date.Node) {
+			break
+		}
+	}
+	return end
+}
+
 // html returns the body's markup, up to any replies nested in it.
 func (e *entry) html() string {
 	markup := e.Tree.OuterHTML(e.body)

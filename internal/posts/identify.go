@@ -92,16 +92,23 @@ func (e *entry) idVotes(free Span) []vote {
 	}
 	look(e.Start, 3)
 	for n, up := e.Start, 0; up < wrapperReach; up++ {
-		if before := t.PrevSibling(n); before != tree.None && t.End(before) == before+1 && !t.IsText(before) && !t.IsBlock(before) {
-			look(before, 1)
+		for before, back := t.PrevSibling(n), 0; before > free.Start && back < wrapperReach; before, back = t.PrevSibling(before), back+1 {
+			if isBareAnchor(t, before) {
+				look(before, 1)
+				break
+			}
 		}
-		if n = t.Parent(n); n <= free.Start || (t.End(n) > free.End || t.End(n)-n > 2*(e.End-e.Start)) && !holdsReplyBox(t, n, free.End) {
+		if n = t.Parent(n); n <= free.Start || t.End(n) > free.End && !holdsReplyBox(t, n, free.End) {
 			break
 		}
-		look(n, 1)
+		if isAlone := free.Start == tree.Root && int(free.End) == t.Len(); isAlone && t.End(n)-n > 2*(e.End-e.Start) {
+			break // the page's own boxes carry the id of the thread
+		}
+		look(n, 2)
 	}
 	for n := range e.frame {
-		if n != e.Start && !t.IsText(n) && t.Tag(n) != atom.Svg && t.Tag(n) != atom.Input {
+		marksNext := n > e.body && t.Parent(n) < e.Start && isBareAnchor(t, n)
+		if n != e.Start && !t.IsText(n) && t.Tag(n) != atom.Input && !marksNext {
 			look(n, 1)
 		}
 	}
@@ -111,6 +118,11 @@ func (e *entry) idVotes(free Span) []vote {
 		}
 	}
 	return votes
+}
+
+// isBareAnchor reports an empty inline element, which marks the place of what follows it.
+func isBareAnchor(t *tree.Tree, n tree.Node) bool {
+	return t.End(n) == n+1 && (t.Tag(n) == atom.A || t.Tag(n) == atom.Span)
 }
 
 // holdsReplyBox reports whether the next post lies within n, in a box with an id like n's own.
@@ -198,7 +210,7 @@ func nesting(t *tree.Tree, entries []entry) []int {
 	var open []scope
 	for i := range entries {
 		e := &entries[i]
-		for len(open) > 0 && open[len(open)-1].end <= e.Start {
+		for len(open) > 0 && (open[len(open)-1].end <= e.Start || t.Parent(entries[open[len(open)-1].entry].Start) == t.Parent(e.Start)) {
 			open = open[:len(open)-1]
 		}
 		if parents[i] = -1; len(open) > 0 {

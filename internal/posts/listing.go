@@ -89,3 +89,15 @@ func (e *entry) countsViews() bool {
 	}
 	return false
 }
+
+// isTableRow reports a row with a cell for each field. A post has at most a few: the author's, the text's and spacers.
+func (e *entry) isTableRow() bool {
+	const many = 4
+	cells := 0
+	for cell := range e.Tree.Children(e.Start) {
+		if e.Tree.Tag(cell) == atom.Td && e.Tree.Text(cell) != "" {
+			cells++
+		}
+	}
+	return cells >= many
+}

@@ -182,7 +182,7 @@ func (t *template) result(p *tree.Page, entries []entry, method string) Result {
 	parents := nesting(p.Tree, entries)
 	for i := range entries {
 		e := &entries[i]
-		body := reader.Read(e.body, e.without, e.author)
+		body := reader.Read(e.body, e.textEnd(), e.without, e.author)
 		if body.Text == "" && len(body.Quotes) == 0 && !body.HasMedia {
 			continue
 		}

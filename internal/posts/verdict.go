@@ -71,6 +71,7 @@ func (s *pageStudy) cues(r *reading) []cue {
 		{f.viewed >= 0.6 && !lone && f.detailed == 0, cue{"each record has a count of views", -4}},
 		{f.linked > 0.6, cue{"the text is mostly links", -6}},
 		{f.text < minMeanText*len(r.entries) && !r.layout.BodyLabelled(), cue{"the records have almost no text", -5}},
+		{f.tabular >= 0.6, cue{"each record is one row of many cells", -4}},
 		{r.layout.BodyLabelled(), cue{"class names call the text a post's", 0.7}},
 		{len(r.entries) <= 3 && !set.isForum() && !set.threadPath && f.detailed == 0, cue{"there are few records, and no sign of a forum", -1.5}},
 		{lone, cue{"there is only one record", -1.5}},
@@ -87,12 +88,12 @@ func (s *pageStudy) cues(r *reading) []cue {
 
 // features sums up a reading. The floats are shares, of the records unless they say otherwise.
 type features struct {
-	profiled, detailed, identified, dated, timed, named, quotable float64
-	commented, reviewed, aside, headlined, latest, viewed               float64
-	authors                                             int
-	text, above, opening                                int     // weights: of all posts, before the first, of an opening set apart
-	share                                               float64 // of the page's free text that the posts hold
-	linked                                              float64 // of the posts' text that is in links
+	profiled, detailed, identified, dated, timed, named, quotable  float64
+	commented, reviewed, aside, headlined, latest, viewed, tabular float64
+	authors                                                        int
+	text, above, opening                                           int     // weights: of all posts, before the first, of an opening set apart
+	share                                                          float64 // of the page's free text that the posts hold
+	linked                                                         float64 // of the posts' text that is in links
 }
 
 // maxJudged is how many records are looked at closely.
@@ -140,6 +141,7 @@ func (s *pageStudy) measure(r *reading) features {
 		count(&f.aside, p.IsBesideContent(e.Start))
 		count(&f.latest, e.datesLatest(p))
 		count(&f.viewed, e.countsViews())
+		count(&f.tabular, e.isTableRow())
 		headline := e.headline(p)
 		count(&f.headlined, headline != "" && !headlines[headline])
 		authors[e.author], headlines[headline] = true, true
@@ -189,4 +191,3 @@ func (e *entry) hasQuoteButton() bool {
 	}
 	return false
 }
-

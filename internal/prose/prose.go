@@ -36,14 +36,18 @@ type Reader struct {
 	flat map[int]string
 }
 
-// Read renders an element that the named author wrote, less the subtrees in
-// without, which must be in document order.
-func (r *Reader) Read(body tree.Node, without []tree.Node, author string) Body {
+// Read renders an element that the named author wrote, with its siblings up to
+// end, less the subtrees in without, which must be in document order.
+func (r *Reader) Read(body, end tree.Node, without []tree.Node, author string) Body {
 	w := walker{Reader: r, t: r.Page.Tree, body: body, without: without, author: author, out: &writer{}}
 	if w.t.Tag(body) == atom.Pre || keepsLines(w.t, body) {
 		w.verbatim++
 	}
 	w.children(body)
+	if next := w.t.End(body); next < end {
+		w.out.gap(paragraphGap)
+		w.siblings(next, end)
+	}
 	w.Text = w.out.String()
 	w.splitPlainText()
 	return w.Body
@@ -71,8 +75,10 @@ type walker struct {
 	header   attribution // of the quote being read, or of the one that comes next
 }
 
-func (w *walker) children(n tree.Node) {
-	for child := w.t.FirstChild(n); child != tree.None; child = w.t.NextSibling(child) {
+func (w *walker) children(n tree.Node) { w.siblings(n+1, w.t.End(n)) }
+
+func (w *walker) siblings(first, end tree.Node) {
+	for child := first; child < end; child = w.t.End(child) {
 		switch {
 		case !w.t.IsText(child):
 			w.element(child)
@@ -133,7 +139,9 @@ func (w *walker) content(n tree.Node, class hints.Class) {
 			gap = lineGap
 		}
 	case atom.Pre:
-		gap, keep, w.hasCode = paragraphGap, true, true
+		// A bare pre that is the whole post is a mail.
+		isMail := len(w.out.text) == 0 && w.t.NextSibling(n) == tree.None && !w.t.HasAttr(n, "class")
+		gap, keep, w.hasCode = paragraphGap, true, w.hasCode || !isMail
 	case atom.Code:
 		w.hasCode = true
 		keep = w.holds(n, atom.Br)

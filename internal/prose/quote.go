@@ -212,7 +212,11 @@ func (w *walker) quote(n tree.Node) {
 	w.quoting++
 	w.children(n)
 	w.quoting--
-	text := w.withoutHeaderLines(w.out.String())
+	whole := w.out.String()
+	text := w.withoutHeaderLines(whole)
+	if len(text) < len(whole) && w.header.nativeID == "" {
+		w.header.nativeID = w.firstPostLink(n)
+	}
 	w.Quotes[place] = forum.Quote{Author: w.header.author, Text: text, NativeID: w.header.nativeID}
 	if text == "" {
 		w.Quotes = slices.Delete(w.Quotes, place, place+1)
@@ -223,6 +227,18 @@ func (w *walker) quote(n tree.Node) {
 	if w.t.IsBlock(n) {
 		w.out.gap(paragraphGap)
 	}
+}
+
+// firstPostLink returns the id in the first link to a post at the top of a quote.
+func (w *walker) firstPostLink(quote tree.Node) string {
+	for n := quote; n < min(w.t.End(quote), quote+maxHeaderNodes/2); n++ {
+		if w.t.Tag(n) == atom.A {
+			if id := byline.PostIDInLink(w.t.Attr(n, "href")); id != "" {
+				return id
+			}
+		}
+	}
+	return ""
 }
 
 // enclosingQuote returns the nearest element around n that marks a quote, or the body.

@@ -126,8 +126,9 @@ func (t *table) alignChildren(parent *column, row int, first, end tree.Node) {
 	for _, least := range [...]float64{1, 0.01, 0} {
 		for i, n := range nodes {
 			if placed[i] == nil {
-				if placed[i] = parent.freeChild(row, labels[i], least, i, len(nodes)); placed[i] != nil {
-					placed[i].cells[row] = n
+				c := parent.freeChild(row, labels[i], least, i, len(nodes))
+				if c != nil && (least > 0 || t.firstClass(c)&roles == s.Page.Class(n)&roles) {
+					placed[i], c.cells[row] = c, n
 				}
 			}
 		}
@@ -144,6 +145,16 @@ func (t *table) alignChildren(parent *column, row int, first, end tree.Node) {
 			t.alignChildren(placed[i], row, n+1, s.Tree.End(n))
 		}
 	}
+}
+
+// roles are the suggestions on which two elements must agree to share a column by their place alone.
+const roles = hints.Body | hints.Signature | hints.Edited | hints.Quote
+
+func (t *table) firstClass(c *column) hints.Class {
+	for row, n := range c.filled {
+		return t.rows[row].Page.Class(n)
+	}
+	return 0
 }
 
 // mayBeField leaves out nested records, and elements with neither text nor a date.

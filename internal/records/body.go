@@ -213,7 +213,7 @@ func (l *Layout) findBody(given tree.Node) *column {
 		}
 	}
 	for at := body; at.parent.parent != nil && !at.parent.holds(l.date) && !at.parent.holds(l.author); at = at.parent {
-		if at.class.Has(hints.Body) && !at.hasTwin() && at.count >= at.parent.count {
+		if at.class.Has(hints.Body) && at.label.tag != "span" && !at.hasTwin() && at.count >= at.parent.count {
 			break
 		}
 		if l.hasTextBeside(at, body) {
@@ -226,6 +226,9 @@ func (l *Layout) findBody(given tree.Node) *column {
 // hasTextBeside reports whether the authors' text goes on outside a column, in its parent.
 func (l *Layout) hasTextBeside(c, body *column) bool {
 	parent := c.parent
+	if c.label.tag == "span" || c.label.tag == "font" {
+		return true // software closes an inline element before each quote, and opens another after it
+	}
 	for row := range parent.filled {
 		if body.cells[row] == tree.None && parent.value[row] > 0 {
 			return true
@@ -276,12 +279,17 @@ func (l *Layout) isTemplate(c *column) bool {
 
 // findSignature returns the column after the posts' text that follows the author, or nil.
 func (l *Layout) findSignature() *column {
+	var found *column
 	for _, c := range l.columns {
-		if !c.holds(l.body) && !c.holds(l.author) && !c.holds(l.date) && !l.isInAuthorsBox(c) && l.isSignatureOf(c, l.body) {
+		switch {
+		case c.holds(l.body) || c.holds(l.author) || c.holds(l.date) || l.isInAuthorsBox(c):
+		case l.isSignature(c):
 			return c
+		case found == nil && l.isSignatureOf(c, l.body):
+			found = c
 		}
 	}
-	return nil
+	return found
 }
 
 // isInAuthorsBox reports a column that stands with the author's name, apart from the text.
@@ -303,7 +311,7 @@ func (l *Layout) isSignatureOf(c, body *column) bool {
 		// Authors sign off in the same words too, and those words are theirs.
 		return l.isUnderRule(c) && l.followsAuthor(c)
 	}
-	return l.startsWithRule(c) || !body.holds(c) && l.isUnderRule(c) && c.parent == body.parent && l.share(c) < 1 || l.followsAuthor(c)
+	return l.startsWithRule(c) || !body.holds(c) && l.isUnderRule(c) && c.parent == body.parent && l.share(c) < 1 && c.label.tag != "a" || l.followsAuthor(c)
 }
 
 func (l *Layout) isUnderRule(c *column) bool {

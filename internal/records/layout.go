@@ -22,8 +22,8 @@ const (
 type Layout struct {
 	*table
 	body, signature *column
-	date, author *column
-	dates        []*column // all that may hold the date, the likeliest first
+	date, author    *column
+	dates           []*column // all that may hold the date, the likeliest first
 }
 
 // minAuthorShare is the part of the records in which a column must show a name to be the authors'.
@@ -271,6 +271,9 @@ func (l *Layout) showsOnly(outer, inner *column) bool {
 // span counts the elements after a record's first that it takes to reach every field.
 func (l *Layout) span() int {
 	span := 0
+	if l.body.parent == l.root && l.body.label.tag == "p" && !l.body.label.isMarked() {
+		return maxSpan // the text is as many paragraphs as its author wrote
+	}
 	for _, field := range l.fields() {
 		for row, cell := range field.filled {
 			s, count := &l.rows[row], 0
