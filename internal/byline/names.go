@@ -72,7 +72,7 @@ func IsProfile(href string) bool {
 			opens := start == 0 || href[start-1] != '-' && href[start-1] != '%'
 			switch kindOfURLWord(word) {
 			case userWord:
-				found = found || (opens || href[i] != '-') && len(strings.TrimRight(href[i:], "/")) > 1 && (href[i] != '-' || strings.Count(href[i:], "-") < 4)
+				found = found || (opens || href[i] != '-' || i+1 < len(href) && isNumber(href[i+1:i+2])) && len(strings.TrimRight(href[i:], "/")) > 1 && (href[i] != '-' || strings.Count(href[i:], "-") < 4)
 			case actionWord:
 				if start > 0 && (href[start-1] == '=' || href[i] == '.' || href[i] == '?') || start == 0 {
 					return false

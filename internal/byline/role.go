@@ -20,8 +20,8 @@ const (
 
 // setRole tells what a date is the date of, from the words before it, else
 // from a label on the line above, from the words after it, or from class names.
-func (s *scanner) setRole(stamp *Stamp, above string, alone bool) {
-	label := hints.In(s.ownWords(stamp))
+func (s *scanner) setRole(stamp *Stamp, words, above string, alone bool) {
+	label := hints.In(words)
 	if strings.TrimSpace(stamp.Before) == "" && len(above) <= maxLabel && strings.Count(above, " ") <= 2 && !strings.ContainsAny(above, "0123456789") {
 		label = hints.In(above) & (hints.SaysJoined | hints.SaysLatest)
 	}
@@ -42,28 +42,29 @@ func (s *scanner) setRole(stamp *Stamp, above string, alone bool) {
 	}
 }
 
-// ownWords returns the text before a date without links and long texts,
-// since a subject or a user name may hold any word.
-func (s *scanner) ownWords(stamp *Stamp) string {
-	before := stamp.Before
-	for _, p := range s.pieces {
-		if p.node >= stamp.Node && s.t.End(stamp.Node) > p.node || len(before) == 0 {
-			break
+// ownWords returns the words that may label a date: those of a stretch of its
+// line, without links and the start of long texts, since a subject or a user
+// name may hold any word.
+func (s *scanner) ownWords(pieces []piece, from, to int, date tree.Node) string {
+	for _, p := range pieces {
+		if p.start <= to && to < p.start+len(p.text) {
+			date = max(date, p.node)
 		}
-		link := LinkAround(s.t, s.t.Parent(p.node))
+	}
+	words := ""
+	for _, p := range pieces {
+		if p.start >= to || p.start+len(p.text) <= from {
+			continue
+		}
+		text := p.text[max(0, from-p.start):min(len(p.text), to-p.start)]
+		parent, next := s.t.Parent(p.node), s.t.NextSibling(p.node)
 		// A label with an element after it, in a box of their own, is that element's label.
-		next := s.t.NextSibling(p.node)
-		labelsOther := next != tree.None && !s.t.IsText(next) && s.t.End(s.t.Parent(p.node)) <= stamp.Node
-		if labelsOther || link != tree.None && s.t.End(link) <= stamp.Node && !isLabel(p.text) {
-			before = strings.Replace(before, p.text, "", 1)
-		} else if len(p.text) > 2*maxLabel {
-			before = strings.Replace(before, p.text[:len(p.text)-maxLabel], "", 1)
+		labelsOther := next != tree.None && !s.t.IsText(next) && s.t.End(parent) <= date
+		if link := LinkAround(s.t, parent); !labelsOther && (link == tree.None || s.t.End(link) > date || isLabel(text)) {
+			words += " " + text[max(0, len(text)-2*maxLabel):]
 		}
 	}
-	if len(before) > 2*maxLabel {
-		before = before[len(before)-2*maxLabel:]
-	}
-	return before
+	return words[max(0, len(words)-2*maxLabel):]
 }
 
 // isLabel reports a link such as "edited" or "last edited", though not the button "Edit".

@@ -259,7 +259,7 @@ func (s *scanner) readLine(pieces []piece, marked []mark) {
 		if end-start <= maxDate {
 			stamp.Text = strings.ReplaceAll(line[start:end], " ,", ",")
 		}
-		s.setRole(&stamp, above, len(found)+len(marked) == 0 && from == 0)
+		s.setRole(&stamp, s.ownWords(pieces, from, start, stamp.Node), above, len(found)+len(marked) == 0 && from == 0)
 		s.stamps = append(s.stamps, stamp)
 		from, above = end, ""
 	}
