@@ -40,7 +40,8 @@ type Options struct {
 	Work string
 	// Workers is the number of cores to use; all by default.
 	Workers int
-	// Memory is how many bytes the run may buffer; 256 MiB by default.
+	// Memory is how many bytes the run may buffer; by default 64 MiB a worker,
+	// and at least 256 MiB.
 	Memory int64
 	// Log, if set, is told of damaged input, retries and resumption.
 	Log *slog.Logger

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -56,13 +57,13 @@ type runFlags struct {
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
-	r := &runFlags{Options: job.Options{Memory: job.DefaultMemory}}
+	r := new(runFlags)
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&r.Out, "out", "", "write the tables to this `DIR` or s3:// URL")
 	f.BoolVar(&r.Overwrite, "overwrite", false, "replace another run's results in DIR; other files there are left alone")
 	f.IntVar(&r.Workers, "workers", 0, "use `N` cores (default all)")
-	f.Var((*sizeFlag)(&r.Memory), "memory", "buffer at most this `SIZE`, and sort on disk beyond it")
+	f.Var((*sizeFlag)(&r.Memory), "memory", "buffer at most this `SIZE`, and sort on disk beyond it (default 64MiB a worker, and at least 256MiB)")
 	f.StringVar(&r.Work, "work", "", "keep the spill in this `DIR` or s3:// URL until the end (default inside --out)")
 	f.BoolVar(&r.AllPages, "all-pages", false, "list every HTML response in pages, not only those on forum sites")
 	f.BoolVar(&r.KeepPages, "keep-pages", false, "store the forums' pages in DIR, so that a later run can add to them")
@@ -136,7 +137,7 @@ func tuneRuntime(options job.Options) (restore func()) {
 	// It comes in pieces, as the runtime clears all of one that overlaps used memory.
 	var ballast [][]byte
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		for range min(options.Memory, job.DefaultMemory) / 4 >> 20 {
+		for range min(cmp.Or(options.Memory, job.DefaultMemory), job.DefaultMemory) / 4 >> 20 {
 			ballast = append(ballast, make([]byte, 1<<20))
 		}
 	}

@@ -20,7 +20,7 @@ type sizeFlag int64
 
 func (s *sizeFlag) Type() string { return "size" }
 
-func (s *sizeFlag) String() string { return strings.ReplaceAll(formatBytes(float64(*s)), " ", "") }
+func (s *sizeFlag) String() string { return strconv.FormatInt(int64(*s), 10) }
 
 func (s *sizeFlag) Set(text string) error {
 	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text)), "B"), "I")

@@ -327,3 +327,17 @@ func TestPartitionsCoverEveryHashOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInputThatVanishesAfterTheScanIsReported(t *testing.T) {
+	file := writeWARC(t, leanPagesOf(plainForum("http://forum.test", 20)))
+	o := over(t, file)
+	o.gate = func(string, []byte) bool { return false }
+	o.Progress = func(p Progress) {
+		if p.Stage == Extract {
+			os.Remove(file)
+		}
+	}
+	if mustRun(t, o).Errors == 0 || rowsOf(t, table.Errors, o.Out)[0].WARCFile != file {
+		t.Error("the pages that could not be read again are not in errors")
+	}
+}

@@ -26,10 +26,12 @@ func (s *site) keepPages(ctx context.Context, l *loader) error {
 	var batch []*spill.Capture
 	flush := func() error {
 		defer func() { batch = nil }()
-		return l.load(ctx, batch, func(_ *spill.Capture, r *archive.Response, lost error) (err error) {
-			if s.noteLost(lost); lost == nil {
-				_, err = file.Write(r.Member())
+		return l.load(ctx, batch, func(c *spill.Capture, r *archive.Response, lost error) error {
+			if lost != nil {
+				s.losePage("extract", c, "the page was not kept", lost)
+				return nil
 			}
+			_, err := file.Write(r.Member())
 			return err
 		})
 	}

@@ -143,9 +143,9 @@ func (s *site) addToSample(ctx context.Context, l *loader, wanted []string) ([]*
 		all = append(all, c)
 	}
 	err := l.load(ctx, missing, func(c *spill.Capture, r *archive.Response, lost error) error {
-		s.noteLost(lost)
-		// On a forum, a page that fails here is reported when it is read again.
-		s.sample[*c], _ = parse(c, r, lost)
+		if s.sample[*c], lost = parse(c, r, lost); lost != nil {
+			s.losePage("learn", c, "the page was left out of learning", lost)
+		}
 		return nil
 	})
 	var pages []*tree.Page

@@ -23,8 +23,10 @@ import (
 )
 
 const (
-	// DefaultMemory is the budget of a job that names none.
-	DefaultMemory = 256 << 20
+	// DefaultMemory is the budget of a job that names none. Beyond four workers
+	// it grows with them, or their chunks would become too small to be worth a file.
+	DefaultMemory   = 4 * memoryPerWorker
+	memoryPerWorker = 64 << 20
 	// minMemory is small enough to force any sort to disk in a test.
 	minMemory = 64 << 10
 )
@@ -122,7 +124,7 @@ func (o *Options) prepare() error {
 		return UsageError("--overwrite would remove what other stages or shards wrote: empty the folder before the first starts")
 	}
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	o.Memory = cmp.Or(o.Memory, DefaultMemory)
+	o.Memory = cmp.Or(o.Memory, max(DefaultMemory, int64(o.Workers)*memoryPerWorker))
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Input.Network.Log = o.Log
 	if o.gate == nil {

@@ -121,8 +121,10 @@ func (s *site) html(ctx context.Context, l *loader, url string) (text string, er
 	if c == nil || !c.IsPage() {
 		return "", err
 	}
-	err = l.load(ctx, []*spill.Capture{c}, func(_ *spill.Capture, r *archive.Response, lost error) error {
-		if s.noteLost(lost); lost == nil {
+	err = l.load(ctx, []*spill.Capture{c}, func(c *spill.Capture, r *archive.Response, lost error) error {
+		if lost != nil {
+			s.losePage("extract", c, "the page was left out of the metrics", lost)
+		} else {
 			text = r.Text()
 		}
 		return nil
@@ -148,13 +150,15 @@ func (s *site) write(ctx context.Context) error {
 	if n := s.counts[countPagesNeedScript] - needScript; n > 0 {
 		s.addMetrics(score.NeedsJavaScript(s.captures.Name, int(n)))
 	}
+	if s.KeepPages {
+		if err := s.withWorker(ctx, func(l *loader) error { return s.keepPages(ctx, l) }); err != nil {
+			return err
+		}
+	}
 	for _, row := range s.extraRows {
 		if err := emit(row); err != nil {
 			return err
 		}
-	}
-	if s.KeepPages {
-		return s.withWorker(ctx, func(l *loader) error { return s.keepPages(ctx, l) })
 	}
 	return nil
 }
@@ -182,6 +186,14 @@ func (s *site) lose(stage, url, message string) {
 		row.WARCFile, row.WARCOffset = c.File, &c.Offset
 	}
 	s.extraRows = append(s.extraRows, row)
+}
+
+// losePage adds a row to the errors table for a page that could not be read back.
+func (s *site) losePage(stage string, c *spill.Capture, effect string, cause error) {
+	s.noteLost(cause)
+	s.extraRows = append(s.extraRows, &table.Error{
+		WARCFile: c.File, WARCOffset: &c.Offset, URL: c.URL, Stage: stage, Message: effect + ": " + cause.Error(),
+	})
 }
 
 // noteLost leaves the job unfinished if a page was lost to a failed fetch.

@@ -54,6 +54,8 @@ func (t *copies) addPage(fact *Fact, mayAdd bool) {
 		Source: fact.Source, name: urls.Key(cmp.Or(fact.CanonicalURL, fact.URL)), number: fact.Number,
 		canonical: fact.isCanonical(), echo: fact.Echo, posts: make([]*post, len(fact.Posts)),
 	}
+	// The fact's strings share one buffer, which a page of mere repeats must not pin.
+	on.URL, on.File = strings.Clone(on.URL), strings.Clone(on.File)
 	t.pages = append(t.pages, on)
 	var unmatched []*post
 	for _, c := range copiesOn(on, fact) {

@@ -23,24 +23,31 @@ func inOrder(pages []*page) []*post {
 	l := new(list)
 	l.end.prev, l.end.next = &l.end, &l.end
 	numbered, others, echoes := groupPages(pages)
-	for i, pg := range numbered {
-		if i == 0 || pg.number != numbered[i-1].number {
-			l.insert(pg, pg.posts, &l.end)
-		} else if !l.weave(pg) {
-			l.insert(pg, pg.posts, l.placeAmongEquals(pg))
-		}
-	}
-	for _, group := range [][]*page{others, echoes} {
-		slices.SortStableFunc(group, comparePages)
-		at := l.end.next
-		for _, pg := range group {
-			if !l.weave(pg) {
-				at = l.firstLater(at, pg)
-				l.insert(pg, pg.posts, at)
+	for len(numbered) > 0 {
+		first, before := numbered[0], l.end.prev
+		l.insert(first, first.posts, &l.end)
+		var apart []*page // other captures of the page that share no post with it
+		for numbered = numbered[1:]; len(numbered) > 0 && numbered[0].number == first.number; numbered = numbered[1:] {
+			if !l.weave(numbered[0]) {
+				apart = append(apart, numbered[0])
 			}
 		}
+		l.fit(apart, before.next)
 	}
+	l.fit(others, l.end.next)
+	l.fit(echoes, l.end.next)
 	return l.posts()
+}
+
+// fit places pages by shared posts, or else by date but not before at.
+func (l *list) fit(pages []*page, at *post) {
+	slices.SortStableFunc(pages, comparePages)
+	for _, pg := range pages {
+		if !l.weave(pg) {
+			at = l.firstLater(at, pg)
+			l.insert(pg, pg.posts, at)
+		}
+	}
 }
 
 func groupPages(pages []*page) (numbered, others, echoes []*page) {
@@ -112,16 +119,6 @@ func (l *list) weave(pg *page) bool {
 		l.insert(pg, posts[start:], shared.next)
 	}
 	return shared != nil
-}
-
-// placeAmongEquals returns where a page goes among the last in the list, which
-// have its number but none of its posts.
-func (l *list) placeAmongEquals(pg *page) *post {
-	from := &l.end
-	for from.prev != &l.end && from.prev.firstOn.number == pg.number {
-		from = from.prev
-	}
-	return l.firstLater(from, pg)
 }
 
 // firstLater returns the first post from at on that begins a page later than pg.
