@@ -27,7 +27,8 @@ func findThreads(samples []*sample) map[string]*draft {
 	if len(samples) < pagetype.FewPages {
 		addThreads(drafts, slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return s.own.Kind == urls.Aside }))
 		for _, s := range samples {
-			if !s.isThread {
+			// Most pages without posts are articles, and searching one for lists is slow.
+			if !s.isThread && s.own.Kind != urls.Thread && (s.own.Kind == urls.Board || !urls.EndsInTitle(s.Self())) {
 				s.readLists()
 			}
 		}

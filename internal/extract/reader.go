@@ -54,7 +54,7 @@ func (r *reader) readAncestors() *forum.Board {
 		}
 		r.out.Boards, parent = append(r.out.Boards, board), &board
 	}
-	if !r.forum.Firm() {
+	if !r.forum.Firm() && r.forum.URLs.Entry == "" {
 		r.show(r.Page.Entries()[0], forum.EntryLink)
 	}
 	return parent

@@ -232,7 +232,7 @@ func (l *locator) neighbours(place *Place) []neighbour {
 	const maxNeighbours = 16
 	for _, link := range l.links {
 		if len(found) < maxNeighbours && (strings.Contains(link.URL, stem) || strings.Contains(link.URL, place.ID)) && !l.InContent(link.Node) {
-			if direction := l.linkDirection(link); direction != 0 || link.Fragment == "" && !HasView(link.URL) {
+			if direction := l.linkDirection(link); direction != 0 || link.Fragment == "" && l.mayBeFlip(link.URL) {
 				consider(link.URL, direction)
 			}
 		}

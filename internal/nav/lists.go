@@ -198,7 +198,7 @@ func (list *List) judge(labels meaning, dated bool) {
 	case byURL == urls.Thread:
 	case labels.is(threadsWord) && !labels.is(viewsWord):
 		list.Kind, list.Certain = urls.Board, true
-	case labels.is(repliesWord) && labels.is(viewsWord):
+	case labels.is(repliesWord) && labels.is(viewsWord) && !labels.is(commentsWord):
 		list.Kind, list.Certain = urls.Thread, true
 	case byURL == urls.Unknown || labels.is(repliesWord|viewsWord):
 		list.Kind, list.Certain = urls.Thread, false

@@ -51,20 +51,22 @@ func Open(page *tree.Page, rules *urls.Rules) *Page {
 	site, origin, all := urls.Site(page.URL), urls.Origin(page.URL)+"/", page.Links()
 	p.links = make([]tree.Link, 0, len(all))
 	for _, link := range all {
-		if strings.HasPrefix(link.URL, origin) || urls.Site(link.URL) == site {
+		if strings.HasPrefix(link.URL, origin) || strings.Contains(link.URL, site) && urls.Site(link.URL) == site {
 			p.links = append(p.links, link)
 		}
 	}
 	var drop []string
 	if rules != nil {
-		drop = rules.DropParams
+		drop = slices.Clip(rules.DropParams)
+	} else {
+		drop = p.SessionParams()
 	}
-	if drop = append(p.SessionParams(), drop...); len(drop) > 0 {
+	if drop = append(drop, urls.SessionParams(page.URL)...); len(drop) > 0 {
 		for i := range p.links {
 			p.links[i].URL = urls.Drop(p.links[i].URL, drop)
 		}
 	}
-	p.self = urls.Drop(urls.Escape(page.URL), append(urls.SessionParams(page.URL), drop...))
+	p.self = urls.Drop(urls.Escape(page.URL), drop)
 	p.readHead(drop)
 	return p
 }
@@ -164,7 +166,7 @@ func (p *Page) SessionParams() []string {
 	all := p.Links()
 	for i := 0; i < len(all); i += max(len(all)/sessionProbes, 1) {
 		url := all[i].URL
-		if urls.Site(url) != site || strings.HasPrefix(p.URL, url) {
+		if !strings.Contains(url, site) || urls.Site(url) != site || strings.HasPrefix(p.URL, url) {
 			continue
 		}
 		probed++

@@ -47,8 +47,11 @@ const (
 func (p *Page) pagers() []pager {
 	var found []pager
 	for i := 0; i < len(p.links); i++ {
+		if len(p.content) > 1 && p.InContent(p.links[i].Node) {
+			continue
+		}
 		number := pageLabel(p.links[i].Anchor)
-		if number == 0 || p.InContent(p.links[i].Node) && len(p.content) > 1 {
+		if number == 0 {
 			continue
 		}
 		first, last := i, i

@@ -55,7 +55,10 @@ func (p *Page) findTitle() string {
 			rank, headingEnd = r, p.End(n)
 			s.considerHeading(n, r)
 		} else if text := p.visibleText(n); text != "" {
-			s.consider(n, strings.TrimLeft(text, "›»→►> "), rank)
+			if text[0] == '>' || text[0] >= utf8.RuneSelf {
+				text = strings.TrimLeft(text, "›»→►> ")
+			}
+			s.consider(n, text, rank)
 		}
 	}
 	best, bestScore := "", 0.0
@@ -195,7 +198,7 @@ func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
 	if link.URL == p.self || link.URL == p.head.canonical {
 		return false
 	}
-	own, target := urls.Parse(p.self, text), urls.Parse(link.URL, text)
+	own, target := p.target(tree.Link{URL: p.self, Anchor: text}).Address, p.target(link).Address
 	switch {
 	case own.Key() == target.Key(), target.Jump && own.Kind != urls.Board:
 		return false

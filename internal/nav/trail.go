@@ -82,6 +82,10 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 			ancestors = append(ancestors, crumb)
 		}
 	}
+	// Beside crumbs that are plainly boards, one without an id is a menu's link.
+	if slices.ContainsFunc(ancestors, func(l tree.Link) bool { return p.target(l).kind == urls.Board && urls.HasNumber(p.target(l).ID) }) {
+		ancestors = slices.DeleteFunc(ancestors, func(l tree.Link) bool { return p.target(l).kind != urls.Board && mayBeEntry(l.URL) })
+	}
 	return ancestors
 }
 
@@ -121,6 +125,9 @@ func (p *Page) boxAroundCrumb(n tree.Node) tree.Node {
 // and the text after it.
 func (p *Page) boxAroundArrow(n tree.Node) (tree.Node, float64) {
 	text := strings.TrimSpace(p.Data(n))
+	if text == "" || 'A' <= text[0] && text[0] <= 'z' && text[0] != '\\' {
+		return tree.None, 0
+	}
 	rest := strings.TrimLeft(text, "›»>→►▸▶/\\«‹:-❯·")
 	separator := text[:len(text)-len(rest)]
 	i := p.linksBefore(n) - 1

@@ -17,6 +17,7 @@ const (
 	pageWord
 	ofWord
 	repliesWord
+	commentsWord // replies too, but blogs have them
 	viewsWord
 	threadsWord
 	postsWord
@@ -24,7 +25,7 @@ const (
 	byWord
 	replyPrefix
 
-	countWord = repliesWord | viewsWord | threadsWord | postsWord | otherCountWord
+	countWord = repliesWord | commentsWord | viewsWord | threadsWord | postsWord | otherCountWord
 )
 
 //go:embed words.txt
@@ -34,7 +35,7 @@ var lexicon = sync.OnceValue(func() map[string]meaning {
 	meanings := map[string]meaning{
 		"next": nextWord, "previous": previousWord, "page": pageWord, "of": ofWord, "replies": repliesWord,
 		"views": viewsWord, "threads": threadsWord, "posts": postsWord, "other-count": otherCountWord,
-		"by": byWord, "reply-prefix": replyPrefix,
+		"comments": repliesWord | commentsWord, "by": byWord, "reply-prefix": replyPrefix,
 	}
 	table := map[string]meaning{}
 	for line := range strings.Lines(wordList) {
@@ -172,6 +173,9 @@ func pageLabel(text string) int {
 	if len(text) > maxLabelBytes || strings.HasPrefix(text, "#") || !strings.ContainsFunc(text, unicode.IsDigit) {
 		return 0
 	}
+	if value, digits, size := readDigits(text); size == len(text) && digits <= maxDigits {
+		return value
+	}
 	var buffer [4]token
 	number := 0
 	for _, t := range tokenize(buffer[:0], text, true) {
@@ -187,8 +191,8 @@ func pageLabel(text string) int {
 
 // direction returns nextWord or previousWord if that is all a label says, and else 0.
 func direction(label string) meaning {
-	const maxLabelBytes = 48
-	if len(label) > maxLabelBytes {
+	const maxLabelBytes, maxSpaces = 48, 3
+	if len(label) > maxLabelBytes || strings.Count(label, " ") > maxSpaces {
 		return 0
 	}
 	var buffer [4]token

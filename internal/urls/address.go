@@ -334,6 +334,14 @@ func endsInPost(text string) bool {
 	return word != stem && (word == "post" || strings.HasSuffix(word, "-post"))
 }
 
+// EndsInTitle reports whether a URL's last segment has more words than the name of a board.
+func EndsInTitle(url string) bool {
+	const maxBoardWords = 6
+	path, _, _ := strings.Cut(url, "?")
+	path = strings.TrimSuffix(path, "/")
+	return strings.Count(path[strings.LastIndexByte(path, '/')+1:], "-") >= maxBoardWords
+}
+
 // withoutPageOne removes a last "/1" or ",1" from a route that has another number.
 func withoutPageOne(route string) string {
 	stem, extension := cutExtension(route)

@@ -201,9 +201,10 @@ func NamesForum(url string) bool {
 	if len(url) > maxBytes || strings.Contains(url, "?") {
 		return false
 	}
-	u := split(url)
-	for _, s := range slices.Backward(u.segments) {
-		if stem, _ := cutExtension(s.text); stem != "index" {
+	for path := strings.TrimSuffix(url[len(Origin(url)):], "/"); path != ""; {
+		at := strings.LastIndexByte(path, '/')
+		stem, _ := cutExtension(path[at+1:])
+		if path = path[:max(at, 0)]; stem != "index" {
 			return len(stem) > 1 && roleOf(stem).is(boardRoute) && !strings.HasPrefix(stem, "view") || stem == "community" || stem == "bbs" || stem == "discussions"
 		}
 	}

@@ -15,8 +15,9 @@ func Site(url string) string {
 // Split returns the site of an absolute URL, and its path and query without
 // the fragment. The second begins with a slash.
 func Split(url string) (site, target string) {
-	scheme, rest, ok := strings.Cut(url, "://")
-	if !ok || strings.ContainsAny(scheme, "/?#") {
+	scheme := url[:lettersAt(url, 0)]
+	rest, ok := strings.CutPrefix(url[len(scheme):], "://")
+	if !ok {
 		return "", "/"
 	}
 	rest, _, _ = strings.Cut(rest, "#")
