@@ -1,6 +1,7 @@
 package induce
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 
@@ -25,7 +26,7 @@ const maxWrapperPages = 24
 func findThreads(samples []*sample) map[string]*draft {
 	drafts := map[string]*draft{}
 	if len(samples) < pagetype.FewPages {
-		addThreads(drafts, slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return s.own.Kind == urls.Aside }))
+		addThreads(drafts, slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return s.own.Kind == urls.Aside }), false)
 		for _, s := range samples {
 			// Most pages without posts are articles, and searching one for lists is slow.
 			if !s.isThread && s.own.Kind != urls.Thread && (s.own.Kind == urls.Board || !urls.EndsInTitle(s.Self())) {
@@ -39,27 +40,27 @@ func findThreads(samples []*sample) map[string]*draft {
 			s.readLists()
 		}
 	}
-	// Each tier is tried only if the one before it, which has better evidence, has no posts.
-	marked := func(s *sample) bool { return s.own.Kind == urls.Thread }
+	// A tier is tried only if the one before it, which has better evidence, has no posts.
 	evident, listed := listedIn(samples, true), listedIn(samples, false)
-	for _, likely := range []func(*sample) bool{
-		func(s *sample) bool { return !s.own.Echo && (marked(s) || evident(s)) },
-		func(s *sample) bool { return !s.own.Echo && !marked(s) && !evident(s) && listed(s) },
-		func(s *sample) bool { return s.own.Echo || !marked(s) && !listed(s) && s.own.Kind != urls.Aside },
-	} {
+	var tiers [3][]*sample
+	for _, s := range samples {
+		switch {
+		case !s.own.Echo && (s.own.Kind == urls.Thread || evident(s)):
+			tiers[0] = append(tiers[0], s)
+		case s.own.Kind == urls.Aside || slices.ContainsFunc(s.lists, func(l nav.List) bool { return l.Evident }):
+		case !s.own.Echo && listed(s):
+			tiers[1] = append(tiers[1], s)
+		default:
+			tiers[2] = append(tiers[2], s)
+		}
+	}
+	for i, tier := range tiers {
 		byBase := map[string][]*sample{}
-		var bases []string
-		for _, s := range samples {
-			if !likely(s) || slices.ContainsFunc(s.lists, func(l nav.List) bool { return l.Evident && !marked(s) && !evident(s) }) {
-				continue
-			}
-			if byBase[s.own.Base] == nil {
-				bases = append(bases, s.own.Base)
-			}
+		for _, s := range tier {
 			byBase[s.own.Base] = append(byBase[s.own.Base], s)
 		}
-		for _, base := range bases {
-			addThreads(drafts, byBase[base])
+		for _, base := range slices.Sorted(maps.Keys(byBase)) {
+			addThreads(drafts, byBase[base], i > 0)
 		}
 		if len(drafts) > 0 {
 			break
@@ -93,8 +94,8 @@ func listedIn(samples []*sample, onlyEvident bool) func(*sample) bool {
 }
 
 // addThreads learns wrappers from the candidates, and adds those that have
-// posts to the drafts.
-func addThreads(drafts map[string]*draft, candidates []*sample) {
+// posts to the drafts. It doubts them where neither URLs nor lists speak for them.
+func addThreads(drafts map[string]*draft, candidates []*sample, doubt bool) {
 	teachers := spread(candidates, maxWrapperPages)
 	pages := make([]*tree.Page, len(teachers))
 	for i, s := range teachers {
@@ -102,6 +103,9 @@ func addThreads(drafts map[string]*draft, candidates []*sample) {
 	}
 	templates := posts.Learn(pages)
 	reader, _ := posts.Compile(templates) // what Learn returns is valid
+	if doubt && !mostlyThreads(reader, teachers) {
+		return
+	}
 	for _, s := range candidates {
 		if s.readPosts(reader); !s.isThread {
 			continue
@@ -111,6 +115,21 @@ func addThreads(drafts map[string]*draft, candidates []*sample) {
 		}
 		drafts[s.place.Base].threads = append(drafts[s.place.Base].threads, s)
 	}
+}
+
+// mostlyThreads reports whether half the pages that the templates read pass for
+// threads by themselves. Without this, one article mistaken for a thread would
+// turn the comments under all the others into posts.
+func mostlyThreads(templates posts.Templates, pages []*sample) bool {
+	const maxAsked = 6
+	asked, threads := 0, 0
+	for _, s := range pages {
+		if asked < maxAsked && len(templates.Read(s.Page.Page).Posts) > 0 {
+			asked++
+			threads += min(len(posts.Guess(s.Page.Page).Posts), 1)
+		}
+	}
+	return 2*threads >= asked
 }
 
 func (s *sample) readPosts(templates posts.Templates) {

@@ -45,7 +45,7 @@ func TestExplain(t *testing.T) {
 	if err := e.Print(&out); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"passed: ", "thread: it has posts", thread.Label.Title, f.EntryURL(), "Posts: 4", thread.Label.Posts[3].Author, "kept"} {
+	for _, want := range []string{" passed\n", "thread: it has posts", thread.Label.Title, f.EntryURL(), "Posts: 4", thread.Label.Posts[3].Author, "kept"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("%q is missing from:\n%s", want, &out)
 		}

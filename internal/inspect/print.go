@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/urls"
 )
 
 // maxShownRunes keeps a post to about two lines of a terminal.
@@ -59,10 +60,16 @@ func (e *Explanation) printPage(p printer) {
 	if e.Cut {
 		p.line("cut", "the capture or a limit leaves out the end of the page")
 	}
-	if signals := cmp.Or(strings.Join(e.Signals, "; "), "no signals"); e.GatePassed {
-		p.line("gate", "passed: %s", signals)
+	if urls.Site(e.URL) == "" {
+		p.line("", "the page's address is unknown, so its relative links lead nowhere: give it with --url")
+	}
+	if e.GatePassed {
+		p.line("gate", "passed")
 	} else {
-		p.line("gate", "not passed (%s): run reads it only on a known forum, or with --site", signals)
+		p.line("gate", "not passed: run reads the page only on a known forum, or with --site")
+	}
+	for _, signal := range e.Signals {
+		p.line("", "%s", signal)
 	}
 	p.line("type", "%s: %s", page.Type, e.Reason)
 	if page.Echo {

@@ -240,7 +240,15 @@ func (l *locator) neighbours(place *Place) []neighbour {
 	return found
 }
 
-// hasView reports whether a URL chooses a sort order or a page size.
+// mayBeFlip spares a forum whose paging is known the reading of each button's URL.
+func (l *locator) mayBeFlip(url string) bool {
+	if l.rules != nil && slices.ContainsFunc(l.rules.Paging, func(p forum.Paging) bool { return p.Of == l.of }) {
+		return l.rules.Link(url) == forum.FlipLink
+	}
+	return !HasView(url)
+}
+
+// HasView reports whether a URL chooses a sort order or a page size.
 func HasView(url string) bool {
 	return strings.Contains(url, "?") && slices.ContainsFunc(urls.Params(url), func(p urls.Param) bool { return urls.IsNoise(p.Name) })
 }

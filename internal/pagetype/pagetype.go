@@ -196,7 +196,7 @@ func (j *judge) tryIndex() bool {
 	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:
 		return j.accept(forum.EntryPage, "it is the entry in another order")
 	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
-		return j.accept(forum.IndexPage, "it lists threads or boards, under a variant of a board's URL")
+		return j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
 		return j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
 	case j.Firm():
