@@ -31,12 +31,12 @@ for await (const record of records(forumFile)) {
   pages.set(url.pathname + url.search, { status: statusCode, location: headers.get("location"), html: await record.contentText() });
 }
 
-// Bodies go out in chunks, and every second one compressed.
+// Bodies go out in chunks, and about half of them compressed.
 const sent = new Map();
 const server = createServer((request, response) => {
   const page = pages.get(request.url) ?? { status: 404, html: "<h1>Not found</h1>" };
   const html = page.html.replaceAll(forumOrigin, origin);
-  const compress = sent.size % 2 === 1;
+  const compress = request.url.length % 2 === 1;
   const body = compress ? gzipSync(html) : Buffer.from(html);
   response.writeHead(page.status, {
     "Content-Type": "text/html; charset=utf-8",
