@@ -77,6 +77,7 @@ func checkCrawlOptions(o live.Options) error {
 
 func runCrawl(cmd *cobra.Command, options live.Options) error {
 	status := newCrawlStatus(cmd.ErrOrStderr())
+	status.isWhole = options.Since == "" && options.MaxPages == 0
 	options.Progress, options.Notify = status.update, status.notify
 	counts, err := live.Crawl(cmd.Context(), options)
 	status.clear()
@@ -103,9 +104,10 @@ func printCrawlSummary(w io.Writer, options live.Options, c live.Counts) {
 	line(true, "fetches", "%d", c.Fetches)
 	line(true, "threads", "%d, on %d pages", c.Threads, c.ThreadPages)
 	line(c.Listed > 0, "coverage", "%.1f%% (%d of %d listed threads)", percent(c.ListedFound, c.Listed), c.ListedFound, c.Listed)
-	line(c.Listed == 0, "coverage", "none to give: no fetched page lists a thread that is wanted")
+	line(c.Listed == 0 && options.Since == "", "coverage", "unknown: no fetched page lists threads")
+	line(c.Listed == 0 && options.Since != "", "coverage", "no new or changed thread is listed")
 	line(true, "effectiveness", "%.1f%% (thread pages over fetches, learning included)", percent(c.ThreadPages, c.Fetches))
-	line(options.Since != "", "unchanged", "%d threads on the boards that were fetched", c.Unchanged)
+	line(c.Unchanged > 0, "unchanged", "%d threads on the boards that were fetched", c.Unchanged)
 	line(c.Forbidden > 0, "forbidden", "%d links, by robots.txt", c.Forbidden)
 	line(c.Failed > 0, "failed", "%d pages; repeat the command to try them again", c.Failed)
 	line(c.Cut > 0, "cut", "%d pages, at --max-size", c.Cut)
@@ -123,10 +125,11 @@ func printCrawlSummary(w io.Writer, options live.Options, c live.Counts) {
 }
 
 // A crawlStatus is one line that is redrawn on a terminal, and elsewhere is
-// printed now and then. A crawl's size is unknown, so there is no bar.
+// printed now and then. A crawl's size is at best a guess, so there is no bar.
 type crawlStatus struct {
 	w              io.Writer
 	isTerminal     bool
+	isWhole        bool // every thread that the entry announces is wanted
 	started, shown time.Time
 	drawn          int // the length of the line on the terminal
 }
@@ -146,10 +149,12 @@ func (s *crawlStatus) update(c live.Counts) {
 	}
 	s.shown = time.Now()
 	text := fmt.Sprintf("crawl: %d fetches, looking for the forum and learning its URLs", c.Fetches)
-	if c.Listed > 0 {
+	if c.Listed+c.Unchanged > 0 {
 		rate := float64(c.Requested) / time.Since(s.started).Seconds()
-		left := time.Duration(float64(c.Listed-c.ListedFound)/rate) * time.Second
-		text = fmt.Sprintf("crawl: %d fetches (%.1f/s), %d of %d listed threads, at least %v left", c.Fetches, rate, c.ListedFound, c.Listed, left)
+		text = fmt.Sprintf("crawl: %d fetches (%.1f/s), %d threads", c.Fetches, rate, c.Threads)
+		if left := max(c.Announced, c.Listed) - c.Threads; left > 0 && s.isWhole {
+			text += fmt.Sprintf(" of %d, at least %v left", c.Threads+left, time.Duration(float64(left)/rate)*time.Second)
+		}
 	}
 	if !s.isTerminal {
 		fmt.Fprintln(s.w, text)

@@ -60,6 +60,8 @@ type Counts struct {
 	// Listed counts the threads that fetched index pages list, and ListedFound
 	// those of them that were fetched. Unchanged threads are in neither.
 	Listed, ListedFound, Unchanged int
+	// Announced is the number of threads that the entry page gives for its boards.
+	Announced int
 	// Limited says that the crawl stopped at MaxPages.
 	Limited bool
 }
@@ -156,6 +158,11 @@ func (t *tally) note(page forum.Page, isUnchanged func(forum.Thread) bool) {
 			t.join(page.Thread.ID, t.found, t.listed)
 		}
 		return
+	}
+	for _, board := range page.Boards {
+		if page.Type == forum.EntryPage && board.Threads != nil {
+			t.Announced += *board.Threads
+		}
 	}
 	for _, thread := range page.Threads {
 		if isUnchanged(thread) {
