@@ -19,7 +19,7 @@ type loader struct {
 	spills  *spill.Set
 	inputs  *input.Set
 	decoder archive.Decoder
-	member  []byte
+	members []byte
 }
 
 // A visitor gets a capture's response, valid only during the call, or the
@@ -28,25 +28,22 @@ type visitor func(c *spill.Capture, r *archive.Response, lost error) error
 
 // load visits each capture once, in no particular order.
 func (l *loader) load(ctx context.Context, captures []*spill.Capture, visit visitor) error {
-	var elsewhere []*spill.Capture
+	var spilled, elsewhere []*spill.Capture
 	for _, c := range captures {
-		if !c.Spilled() {
+		if c.Spilled() {
+			spilled = append(spilled, c)
+		} else {
 			elsewhere = append(elsewhere, c)
-			continue
-		}
-		var err error
-		if l.member, err = l.spills.Member(l.member, c); err != nil {
-			return err
-		}
-		var r *archive.Response
-		var lost error
-		crash := guard(func() { r, lost = l.decoder.Decode(c.File, c.Offset, l.member) })
-		if err := cmp.Or(ctx.Err(), visit(c, r, cmp.Or(crash, lost))); err != nil {
-			return err
 		}
 	}
-	if len(elsewhere) == 0 {
-		return nil
+	err := l.spills.Members(&l.members, spilled, func(c *spill.Capture, member []byte) error {
+		var r *archive.Response
+		var lost error
+		crash := guard(func() { r, lost = l.decoder.Decode(c.File, c.Offset, member) })
+		return cmp.Or(ctx.Err(), visit(c, r, cmp.Or(crash, lost)))
+	})
+	if err != nil || len(elsewhere) == 0 {
+		return err
 	}
 	return l.reread(ctx, elsewhere, visit)
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // FormatVersion is the version of the output folders that this release writes.
@@ -89,6 +90,9 @@ func ParseManifest(data []byte) (*Manifest, error) {
 // Open returns the manifest of the local output folder dir. It refuses a folder
 // that is no output, has a newer format, or whose job has not written its tables.
 func Open(dir string) (*Manifest, error) {
+	if strings.Contains(dir, "://") {
+		return nil, fmt.Errorf("%s is not on a local disk: copy the folder to one first", dir)
+	}
 	path := filepath.Join(dir, ManifestFile)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -12,14 +13,21 @@ import (
 	"github.com/threadmill/threadmill/internal/table"
 )
 
-// maxIdleFiles is how many spill files stay open between reads, well below the
-// usual limit of 1,024 for a process.
-const maxIdleFiles = 128
+const (
+	// maxIdleFiles is how many spill files stay open between reads, well below
+	// the usual limit of 1,024 for a process.
+	maxIdleFiles = 128
+	// remoteGap is how many unwanted bytes cost less than another request.
+	remoteGap = 256 << 10
+	// maxRead bounds a read of several members.
+	maxRead = 2 << 20
+)
 
 // A Set reads the spill files of one job. It is safe for concurrent use.
 type Set struct {
 	folder store.Folder
 	names  []string
+	maxGap int64 // between two members that are read together
 
 	mu   sync.Mutex
 	idle []openFile // the most recently used last
@@ -31,7 +39,13 @@ type openFile struct {
 }
 
 // NewSet returns the set of the named files in folder.
-func NewSet(folder store.Folder, names []string) *Set { return &Set{folder: folder, names: names} }
+func NewSet(folder store.Folder, names []string) *Set {
+	s := &Set{folder: folder, names: names}
+	if store.IsRemote(folder.Location("")) {
+		s.maxGap = remoteGap
+	}
+	return s
+}
 
 // Close closes the files that are open.
 func (s *Set) Close() {
@@ -43,18 +57,50 @@ func (s *Set) Close() {
 	s.idle = nil
 }
 
-// Member reads the gzip member of a spilled capture into buf, and returns it.
-func (s *Set) Member(buf []byte, c *Capture) ([]byte, error) {
-	f, err := s.borrow(c.spill)
+// Members visits the gzip member of each capture, all of which must be spilled,
+// in the order of the files. A member is in *buf, and valid only during its visit.
+func (s *Set) Members(buf *[]byte, captures []*Capture, visit func(c *Capture, member []byte) error) error {
+	captures = slices.SortedFunc(slices.Values(captures), func(a, b *Capture) int {
+		return cmp.Or(cmp.Compare(a.spill, b.spill), cmp.Compare(a.memberOffset, b.memberOffset))
+	})
+	for len(captures) > 0 {
+		n := s.neighbours(captures)
+		start := captures[0].memberOffset
+		*buf = slices.Grow((*buf)[:0], int(captures[n-1].memberEnd()-start))[:captures[n-1].memberEnd()-start]
+		if err := s.read(captures[0].spill, *buf, start); err != nil {
+			return err
+		}
+		for _, c := range captures[:n] {
+			if err := visit(c, (*buf)[c.memberOffset-start:c.memberEnd()-start]); err != nil {
+				return err
+			}
+		}
+		captures = captures[n:]
+	}
+	return nil
+}
+
+// neighbours says how many of the first captures are best had in one read.
+func (s *Set) neighbours(sorted []*Capture) int {
+	first := sorted[0]
+	for n, c := range sorted[1:] {
+		if c.spill != first.spill || c.memberOffset-sorted[n].memberEnd() > s.maxGap || c.memberEnd()-first.memberOffset > maxRead {
+			return n + 1
+		}
+	}
+	return len(sorted)
+}
+
+func (s *Set) read(spill int, buf []byte, offset int64) error {
+	f, err := s.borrow(spill)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer s.giveBack(f)
-	buf = slices.Grow(buf[:0], int(c.memberSize))[:c.memberSize]
-	if n, err := f.ReadAt(buf, c.memberOffset); n < len(buf) {
-		return nil, s.named(c.spill, err)
+	if n, err := f.ReadAt(buf, offset); n < len(buf) {
+		return s.named(spill, err)
 	}
-	return buf, nil
+	return nil
 }
 
 // Summarize adds the counts of every file to counts, and reports their errors.

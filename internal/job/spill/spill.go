@@ -51,8 +51,10 @@ type Capture struct {
 // IsPage reports whether the capture is a page that is worth parsing.
 func (c *Capture) IsPage() bool { return c.HTML && c.Status >= 200 && c.Status < 300 }
 
-// Spilled reports whether Set.Member can give the capture's record.
+// Spilled reports whether Set.Members can give the capture's record.
 func (c *Capture) Spilled() bool { return c.memberSize > 0 }
+
+func (c *Capture) memberEnd() int64 { return c.memberOffset + c.memberSize }
 
 // captureLayout leaves out the number of the spill file, which Gather appends.
 func captureLayout(w *wire.Codec, c *Capture) {

@@ -73,9 +73,8 @@ func TestASiteIsTheSameInMemoryAndOnDisk(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("budget %d: got %q", budget, got)
 		}
-		best, _ := site.Lookup("http://a.test/t#top")
-		if member, err := set.Member(nil, best); string(member) != "latest" {
-			t.Errorf("budget %d: member %q, %v", budget, member, err)
+		if best, err := site.Lookup("http://a.test/t#top"); best.File != "latest" {
+			t.Errorf("budget %d: the best capture is %+v, %v", budget, best, err)
 		}
 		slim, _ := site.Lookup("http://a.test/t2")
 		if none, err := site.Lookup("http://a.test/t1"); none != nil || err != nil || slim.Spilled() {
@@ -109,5 +108,27 @@ func TestSummarizeAddsUpTheUnits(t *testing.T) {
 	})
 	if err != nil || messages != "01" || !maps.Equal(counts, map[string]int64{"seen": 1}) {
 		t.Errorf("got %v, %q, %v", counts, messages, err)
+	}
+}
+
+func TestNeighboursShareARead(t *testing.T) {
+	set := spillAll(t,
+		[]Capture{page("http://a.test/4", "w", 1), page("http://a.test/2", "xx", 1), page("http://b.test/", "gap", 1), page("http://a.test/3", "y", 1)},
+		[]Capture{page("http://a.test/1", "z", 1)})
+	var captures []*Capture
+	for e := range gather(t, set, SiteHash("a.test"), SiteHash("a.test"), 1<<20)[0].All() {
+		captures = append(captures, &e.Capture)
+	}
+	for gap, want := range map[int64]string{0: "w/wxx xx/wxx y/y z/z ", 3: "w/wxxgapy xx/wxxgapy y/wxxgapy z/z "} {
+		set.maxGap = gap
+		var buf []byte
+		got := ""
+		err := set.Members(&buf, captures, func(_ *Capture, member []byte) error {
+			got += fmt.Sprintf("%s/%s ", member, buf)
+			return nil
+		})
+		if err != nil || got != want {
+			t.Errorf("gap %d: got %q, %v", gap, got, err)
+		}
 	}
 }
