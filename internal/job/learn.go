@@ -31,9 +31,10 @@ const (
 	minProbes = 6
 	// maxSampleRounds is how often the sampler may ask for more pages.
 	maxSampleRounds = 3
-	// maxSampleBytes bounds the markup that one worker holds as trees. A
-	// usual sample is under a quarter of it.
-	maxSampleBytes = 40 << 20
+	// sampleBytes bounds the markup in the first round, all of which a worker
+	// holds as trees. A usual sample is under a quarter of it. Each later round
+	// has roundBytes of its own, so that heavy pages cannot keep the entry out.
+	sampleBytes, roundBytes = 28 << 20, 4 << 20
 )
 
 // probeRank orders a site's URLs at random, but the same way in every run.
@@ -89,7 +90,7 @@ func (s *site) learnFromLikely(ctx context.Context, l *loader) ([]forum.Model, e
 			probes.offer(entry.URL)
 		}
 	}
-	if _, err := s.addToSample(ctx, l, append(sampler.Sample(), probes.urls()...)); err != nil {
+	if _, err := s.addToSample(ctx, l, append(sampler.Sample(), probes.urls()...), sampleBytes); err != nil {
 		return nil, err
 	}
 	return s.learnFromSample(), nil
@@ -107,7 +108,7 @@ func (s *site) learnFromAll(ctx context.Context, l *loader) ([]forum.Model, erro
 	}
 	wanted := sampler.Sample()
 	for round := 0; len(wanted) > 0; round++ {
-		pages, err := s.addToSample(ctx, l, wanted)
+		pages, err := s.addToSample(ctx, l, wanted, sampleBytes+int64(round)*roundBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -118,8 +119,9 @@ func (s *site) learnFromAll(ctx context.Context, l *loader) ([]forum.Model, erro
 	return s.learnFromSample(), nil
 }
 
-// addToSample returns the trees of those URLs that the site has a page for, in order.
-func (s *site) addToSample(ctx context.Context, l *loader, wanted []string) ([]*tree.Page, error) {
+// addToSample returns the trees of those URLs that the site has a page for, in
+// order. It leaves out those that would take the sample past limit bytes.
+func (s *site) addToSample(ctx context.Context, l *loader, wanted []string, limit int64) ([]*tree.Page, error) {
 	if s.sample == nil {
 		s.sample = map[spill.Capture]*tree.Page{}
 	}
@@ -137,7 +139,7 @@ func (s *site) addToSample(ctx context.Context, l *loader, wanted []string) ([]*
 			continue
 		}
 		// No page may take more than a quarter of the room that is left.
-		if _, held := s.sample[*c]; !held && (size == 0 || c.Size <= (maxSampleBytes-size)/4) {
+		if _, held := s.sample[*c]; !held && (size == 0 || c.Size <= (limit-size)/4) {
 			s.sample[*c], missing, size = nil, append(missing, c), size+c.Size
 		}
 		all = append(all, c)
