@@ -53,7 +53,7 @@ func (d *draft) entryCandidates(samples []*sample) []*entryCandidate {
 	voters := spread(slices.Concat(d.threads, d.indexes), maxVoters)
 	for _, s := range voters {
 		for i, url := range s.Entries() {
-			if slices.ContainsFunc(s.InternalLinks(), isLinkTo(url)) {
+			if slices.ContainsFunc(s.InternalLinks(), func(link tree.Link) bool { return urls.SameDocument(link.URL, url) }) {
 				vote(url, 1/float64((i+1)*len(voters)))
 			}
 		}
@@ -138,10 +138,4 @@ func (d *draft) isThreadList(list nav.List) bool {
 	return slices.ContainsFunc(d.threads, func(t *sample) bool {
 		return nav.Outline(t.place.First) == outline || slices.ContainsFunc(list.Rows, func(row nav.Row) bool { return row.Link.URL == t.Self() })
 	})
-}
-
-func isLinkTo(url string) func(tree.Link) bool {
-	return func(link tree.Link) bool {
-		return len(link.URL) < len(url)+len("/default.aspx") && urls.SameDocument(link.URL, url)
-	}
 }

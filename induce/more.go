@@ -17,6 +17,10 @@ type need struct {
 	where string
 }
 
+func (n need) compare(other need) int {
+	return cmp.Or(cmp.Compare(n.role, other.role), cmp.Compare(n.where, other.where))
+}
+
 type role int
 
 const (
@@ -68,7 +72,7 @@ func (s *Sampler) More(pages []*tree.Page) []string {
 		r.follow(page)
 	}
 	var next []string
-	for _, n := range slices.SortedFunc(maps.Keys(r.waiting), func(a, b need) int { return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.where, b.where)) }) {
+	for _, n := range slices.SortedFunc(maps.Keys(r.waiting), need.compare) {
 		for wanted := quotas[n.role] - r.filled[n]; wanted > 0 && len(r.waiting[n]) > 0; r.waiting[n] = r.waiting[n][1:] {
 			url := r.waiting[n][0]
 			if _, asked := r.asked[urls.Key(url)]; !asked && !r.have[urls.Key(url)] {

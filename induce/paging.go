@@ -37,7 +37,7 @@ func (l *urlLearner) learnPaging(samples []*sample) (rules []forum.Paging, regex
 			rule := s.rule()
 			rules = append(rules, rule)
 			for j, turn := range s.turns {
-				examples[of] = append(examples[of], urls.Example{URL: turn.Head + turn.Before + mark(rule) + turn.After + turn.Tail, Name: s.seen[j].name})
+				examples[of] = append(examples[of], urls.Example{URL: turn.With(mark(rule)), Name: s.seen[j].name})
 			}
 			examples[of] = append(examples[of], s.applyTo(l.set(of).examples)...)
 		}
@@ -110,13 +110,26 @@ func (l *urlLearner) pagedSamples(of forum.PageType) []*sample {
 		pages = l.draft.threads
 	}
 	return slices.DeleteFunc(slices.Clone(pages), func(s *sample) bool {
-		_, isBoard := l.boards.byKey[s.place.Key()]
-		self := urls.Drop(s.Self(), l.drop)
-		_, isLater := urls.Diff(s.place.First, self)
-		isPlain := self == s.place.First || isLater && s.place.Number > 1 || !urls.Extends(self, s.place.First) && (s.own.Later() || s.own.Key() == s.place.Key())
-		return s.own.Jump || s.own.Echo || !isPlain || nav.HasView(self) ||
-			of == forum.IndexPage && !isBoard && (!l.isEntry(s) || len(l.boards.examples) > 0) && s.own.Kind != urls.Board
+		return !l.hasPlainURL(s) || of == forum.IndexPage && !l.isPagedIndex(s)
 	})
+}
+
+func (l *urlLearner) hasPlainURL(s *sample) bool {
+	self := urls.Drop(s.Self(), l.drop)
+	if s.own.Jump || s.own.Echo || nav.HasView(self) {
+		return false
+	}
+	if _, isLater := urls.Diff(s.place.First, self); self == s.place.First || isLater && s.place.Number > 1 {
+		return true
+	}
+	return !urls.Extends(self, s.place.First) && (s.own.Later() || s.own.Key() == s.place.Key())
+}
+
+// isPagedIndex reports whether a crawl needs an index's later pages: those of
+// the entry only where there are no boards.
+func (l *urlLearner) isPagedIndex(s *sample) bool {
+	_, isBoard := l.boards.byKey[s.place.Key()]
+	return isBoard || s.own.Kind == urls.Board || l.isEntry(s) && len(l.boards.examples) == 0
 }
 
 // alwaysHasView reports whether even plain pages put a page size or a sort
@@ -173,7 +186,7 @@ func groupSightings(of forum.PageType, seen []sighting) (schemes []*scheme, irre
 func markPosition(s sighting) string {
 	a := urls.Parse(s.later, s.name)
 	if turn, ok := urls.Diff(a.First, s.later); ok && a.Page == s.number {
-		return turn.Head + turn.Before + urls.FromTwo + turn.After + turn.Tail
+		return turn.With(urls.FromTwo)
 	}
 	for _, p := range urls.Params(s.later) {
 		if urls.IsPosition(p.Name) && a.Page == s.number {
@@ -246,7 +259,9 @@ func (s *scheme) applyTo(firsts []urls.Example) []urls.Example {
 	var later []urls.Example
 	for _, e := range firsts {
 		head, ok := strings.CutSuffix(e.URL, turn.Was+turn.Tail)
-		if ok && strings.Contains(head, "?") == strings.Contains(turn.Head, "?") && strings.HasSuffix(head, "/") == strings.HasSuffix(turn.Head, "/") {
+		sameForm := strings.Contains(head, "?") == strings.Contains(turn.Head, "?") &&
+			strings.HasSuffix(head, "/") == strings.HasSuffix(turn.Head, "/")
+		if ok && sameForm {
 			later = append(later, urls.Example{URL: head + turn.Before + mark(rule) + turn.After + turn.Tail, Name: e.Name})
 		}
 	}

@@ -159,8 +159,9 @@ func (l *urlLearner) gatherBoards() {
 	}
 	var crumbs exampleSet
 	for _, s := range slices.Concat(l.draft.threads, l.indexes) {
-		if ancestors := s.Ancestors(s.place, l.entry); s.isThread || s.own.Kind == urls.Board && listing[s.place.Key()] || crumbs.has(tree.Link{URL: s.place.First}) {
-			for _, crumb := range ancestors {
+		isBoard := s.own.Kind == urls.Board && listing[s.place.Key()] || crumbs.has(tree.Link{URL: s.place.First})
+		if s.isThread || isBoard {
+			for _, crumb := range s.Ancestors(s.place, l.entry) {
 				crumbs.add(crumb.URL, crumb.Anchor)
 			}
 		}
@@ -233,10 +234,8 @@ func (l *urlLearner) findDropParams(samples []*sample) {
 		}
 	}
 	for _, e := range slices.Concat(l.boards.examples, l.threads.examples) {
-		a := urls.Parse(e.URL, e.Name)
 		for _, p := range urls.Params(e.URL) {
-			bare := urls.Parse(urls.Drop(e.URL, []string{p.Name}), e.Name)
-			if !needed[p.Name] && bare.Key() == a.Key() && bare.Page == a.Page && (urls.IsNoise(p.Name) || !strings.Contains(a.First, p.String())) && !urls.IsPosition(p.Name) {
+			if !needed[p.Name] && isIdle(p, e) {
 				drop[p.Name] = true
 			}
 		}
@@ -244,12 +243,18 @@ func (l *urlLearner) findDropParams(samples []*sample) {
 	l.drop = slices.Sorted(maps.Keys(drop))
 }
 
+// isIdle reports whether a link leads to the same page without a parameter.
+func isIdle(p urls.Param, link urls.Example) bool {
+	with, without := urls.Parse(link.URL, link.Name), urls.Parse(urls.Drop(link.URL, []string{p.Name}), link.Name)
+	return with.Key() == without.Key() && !urls.IsPosition(p.Name) && !strings.Contains(with.First, p.String())
+}
+
 // slugsOf returns the last segment of each board's path.
 func slugsOf(boards []urls.Example, base string) map[string]bool {
 	slugs := map[string]bool{}
 	for _, e := range boards {
 		_, target := urls.Split(e.URL)
-		if path := strings.TrimSuffix(strings.TrimPrefix(target, base), "/"); !strings.Contains(path, "?") && !urls.HasNumber(path) && !strings.Contains(path, ".") {
+		if path := strings.TrimSuffix(strings.TrimPrefix(target, base), "/"); !strings.ContainsAny(path, "?.0123456789") {
 			slugs[path[strings.LastIndexByte(path, '/')+1:]] = true
 		}
 	}

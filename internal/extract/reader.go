@@ -126,7 +126,8 @@ func (r *reader) readBoards(list nav.List, order dates.Order) {
 
 // withoutCounts removes an ending such as " (6, 15)" from the name of a sub-board.
 func withoutCounts(name string) string {
-	if at := strings.LastIndex(name, " ("); at > 0 && strings.ContainsAny(name[at:], ",/") && strings.Trim(name[at:], " (),./0123456789") == "" {
+	at := strings.LastIndex(name, " (")
+	if at > 0 && strings.ContainsAny(name[at:], ",/") && strings.Trim(name[at:], " (),./0123456789") == "" {
 		return name[:at]
 	}
 	return name

@@ -88,7 +88,8 @@ func (p *Page) dateInAttribute(n tree.Node) (dates.Match, bool) {
 		return dates.Match{}, false
 	}
 	for name, value := range p.Attrs(n) {
-		if (name == "datetime" || name == "title" || name == "data-time" || name == "data-timestamp") && len(value) <= maxNameBytes && strings.ContainsAny(value, "0123456789") {
+		mayHoldDate := name == "datetime" || name == "title" || name == "data-time" || name == "data-timestamp"
+		if mayHoldDate && len(value) <= maxNameBytes && urls.HasNumber(value) {
 			if m, ok := dates.FromAttr(value, p.lang); ok && m.HasDay {
 				return m, true
 			}

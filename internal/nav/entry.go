@@ -7,14 +7,12 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
+// Entries opens a page and returns its [Page.Entries].
+func Entries(page *tree.Page) []string { return Open(page, nil).Entries() }
+
 // Entries returns the URLs that may be the entry of the page's forum, the
 // likeliest first: the top of its breadcrumb, its links that name a forum and
-// nothing in it, and the directories above it.
-func Entries(page *tree.Page) []string {
-	return Open(page, nil).Entries()
-}
-
-// Entries is as the function of that name.
+// nothing in it, and the directories above it. There is at least one.
 func (p *Page) Entries() []string {
 	var entries []string
 	add := func(url string) {
@@ -41,7 +39,8 @@ func (p *Page) Entries() []string {
 	base := urls.Origin(p.self) + urls.Parse(p.self, "").Base
 	const maxEntries = 6
 	for _, link := range p.links {
-		if len(entries) < maxEntries && (urls.NamesForum(link.URL) || len(link.URL) < len(base)+len("www.default.aspx") && urls.SameDocument(link.URL, base) && link.URL != p.self) {
+		isBase := link.URL != p.self && urls.SameDocument(link.URL, base)
+		if len(entries) < maxEntries && (isBase || urls.NamesForum(link.URL)) {
 			add(link.URL)
 		}
 	}

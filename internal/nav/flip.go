@@ -34,10 +34,11 @@ func (l *locator) readNumbered(place *Place) {
 func (l *locator) numberBeyond(known PageLink, url, key string) int {
 	turn, ok := urls.Diff(known.URL, url)
 	back, _ := urls.Diff(url, known.URL)
-	if !ok || known.Number < 2 || !strings.ContainsAny(turn.Was, "0123456789") {
+	if !ok || known.Number < 2 || !urls.HasNumber(turn.Was) {
 		return 0
 	}
-	if a := l.rules.Identify(l.of, url, l.title); a.Key() != key && l.rules.Identify(l.of, known.URL, l.title).Key() == key || a.Jump != l.rules.Identify(l.of, known.URL, l.title).Jump {
+	a, b := l.rules.Identify(l.of, url, l.title), l.rules.Identify(l.of, known.URL, l.title)
+	if a.Key() != key && b.Key() == key || a.Jump != b.Jump {
 		return 0
 	}
 	step := max(back.Value/(known.Number-1), 1)
@@ -106,9 +107,12 @@ func (l *locator) firstPageBefore(previous string) (first string, number int) {
 	was, err := strconv.Atoi(turn.Was)
 	step := turn.Value - was
 	switch {
-	case err != nil && (turn.Value == 2 || turn.Value <= maxPageSize && (hasLetter(turn.Before) || sharesWords(previous, l.title))) && l.rules.Identify(l.of, previous, l.title).Kind == l.claims[0].address.Kind:
-		return previous, 2
 	case err != nil:
+		// The number was added. Any but 2 could be an id, unless it has a label or follows the slug.
+		isPage := turn.Value == 2 || turn.Value <= maxPageSize && (hasLetter(turn.Before) || sharesWords(previous, l.title))
+		if isPage && l.rules.Identify(l.of, previous, l.title).Kind == l.claims[0].address.Kind {
+			return previous, 2
+		}
 	case step >= minOffsetStep && turn.Value%step == 0 && urls.HasNumber(urls.Parse(turn.WithoutNumber(), "").ID):
 		return turn.WithoutNumber(), turn.Value/step + 1
 	case step == 1 && (sharesWords(turn.Head, l.title) || stripPageNumber(l.head.title) != l.head.title):
@@ -119,7 +123,8 @@ func (l *locator) firstPageBefore(previous string) (first string, number int) {
 
 // standsForBoard reports whether a thread's "back" link may lead to its board.
 func (l *locator) standsForBoard(url string) bool {
-	return l.of == forum.ThreadPage && slices.ContainsFunc(l.Trail(), func(crumb tree.Link) bool { return crumb.URL == url && crumb.Anchor != l.title })
+	return l.of == forum.ThreadPage &&
+		slices.ContainsFunc(l.Trail(), func(crumb tree.Link) bool { return crumb.URL == url && crumb.Anchor != l.title })
 }
 
 // readNeighbours fills in a place where there are only links such as "next", or none.
@@ -220,7 +225,7 @@ func (l *locator) neighbours(place *Place) []neighbour {
 			if !a.Echo && (a.Later() && (!a.Jump || direction != 0) || direction != 0 && !a.Jump) {
 				found = append(found, neighbour{url, a, direction})
 			}
-		} else if turn, ok := urls.Diff(place.First, url); ok && direction != 0 && !strings.ContainsAny(turn.Was, "23456789") && len(turn.Was) < 2 && turn.Was != "1" {
+		} else if turn, ok := urls.Diff(place.First, url); ok && direction != 0 && (!urls.HasNumber(turn.Was) || turn.Was == "0") {
 			found = append(found, neighbour{url, urls.Address{}, direction})
 		}
 	}
@@ -284,7 +289,7 @@ func (p *Page) Sequels(first string) []string {
 	var sequels []string
 	for _, link := range p.links {
 		turn, ok := urls.Diff(first, link.URL)
-		if !ok || urls.HasNumber(turn.Was) && turn.Was != "0" && turn.Was != "1" || link.Fragment != "" || p.InContent(link.Node) || HasView(link.URL) {
+		if !ok || !turn.FromStart() || link.Fragment != "" || p.InContent(link.Node) || HasView(link.URL) {
 			continue
 		}
 		if a := urls.Parse(link.URL, ""); !a.Echo && !a.Jump && a.Kind != urls.Aside && !slices.Contains(sequels, link.URL) {

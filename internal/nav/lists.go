@@ -55,7 +55,8 @@ func (p *Page) Lists() []List {
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.promise(), a.promise()) })
 	var candidates []List
 	for _, g := range groups {
-		if g.promise() < 2 && slices.ContainsFunc(candidates, func(l List) bool { return l.Evident && p.target(l.Rows[0].Link).kind == l.Kind && l.follows(g) }) {
+		covers := func(l List) bool { return l.Evident && p.target(l.Rows[0].Link).kind == l.Kind && l.follows(g) }
+		if g.promise() < 2 && slices.ContainsFunc(candidates, covers) {
 			continue
 		}
 		if list, ok := p.tryList(g); ok {
@@ -123,34 +124,20 @@ func precedes(list, rival List) bool {
 			if len(rival.Rows) == 1 && other.Start < row.Start {
 				return list.Counted // the rival is a heading above the list
 			}
-			return other.Start == row.Start && row.Link.Node < other.Link.Node && (list.score >= closeScore*rival.score || len(list.Rows) > len(rival.Rows))
+			isClose := list.score >= closeScore*rival.score || len(list.Rows) > len(rival.Rows)
+			return isClose && other.Start == row.Start && row.Link.Node < other.Link.Node
 		}
 	}
 	return false
 }
 
+// tryList reads a group as the titles of a list.
 func (p *Page) tryList(g *group) (List, bool) {
-	distinct := map[string]bool{}
-	anchors := map[string]bool{}
-	letters := 0
-	for _, link := range g.links {
-		distinct[link.URL], anchors[link.Anchor] = true, true
-		// An ideograph says as much as two letters, and beyond a few words length tells nothing.
-		letters += min(max(utf8.RuneCountInString(link.Anchor), 2*len(link.Anchor)/3), 16)
-	}
-	n := len(g.links)
-	if g.kind == urls.Unknown && n < minUnknownRows || n == 1 && (g.links[0].URL == p.self || g.jumps > 0 || HasView(g.links[0].URL)) || 10*len(distinct) < 8*n || 2*len(anchors) < n+1 {
+	score := p.titleScore(g)
+	if score == 0 {
 		return List{}, false
 	}
-	// The date of a last post may link to its thread, in just the place of a title.
-	titles := slices.DeleteFunc(slices.Clone(g.links), func(link tree.Link) bool { return p.isDate(link.Anchor) })
-	if 2*len(titles) <= n {
-		return List{}, false
-	}
-	if len(titles) < n && len(titles) > 1 {
-		titles = p.keepAligned(titles, g.links)
-	}
-	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(titles)}
+	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(p.withoutDates(g.links)), score: score}
 	dated, counted := 0, 0
 	for i := range list.Rows {
 		row := &list.Rows[i]
@@ -162,32 +149,70 @@ func (p *Page) tryList(g *group) (List, bool) {
 			return List{}, false
 		}
 	}
-	list.Counted = 2*counted > n
-	if len(list.Rows) == 0 || 2*dated <= n && !list.Counted {
+	mostly := func(rows int) bool { return 2*rows > len(g.links) }
+	if list.Counted = mostly(counted); !list.Counted && !mostly(dated) {
 		return List{}, false
 	}
-	list.judge(p.labelCounts(&list), 2*dated > n)
-	list.score = float64(letters) * float64(len(distinct)) / float64(n) * (1 - 0.7*float64(g.jumps)/float64(n))
-	if g.kind == urls.Unknown {
-		list.score *= 0.7
-	}
+	list.judge(p.labelCounts(&list), mostly(dated))
 	if list.Counted {
-		list.score *= 1.5
+		list.score *= countedWeight
 	}
 	if counts := list.Rows[0].counts; len(counts) > 1 && counts[1].at < list.Rows[0].Link.Node {
-		list.score *= 0.4 // the place of the last post and its author
+		list.score *= lastPostWeight
 	}
 	return list, true
 }
 
-// keepAligned adds back the links that read as dates but have the class of the
-// titles: a thread may be named after a day.
-func (p *Page) keepAligned(titles, all []tree.Link) []tree.Link {
+// These weigh groups that compete for the same rows.
+const (
+	countedWeight    = 1.5
+	unknownURLWeight = 0.7
+	// The last post and its author stand after the counts, and the link to it jumps into the thread.
+	lastPostWeight = 0.4
+	jumpWeight     = 0.3
+	// Beyond a few words, an anchor's length tells nothing.
+	maxTitleLetters = 16
+)
+
+// titleScore says how much a group's links are like titles, or 0 if they are none.
+func (p *Page) titleScore(g *group) float64 {
+	n, first := len(g.links), g.links[0]
+	if g.kind == urls.Unknown && n < minUnknownRows || n == 1 && (first.URL == p.self || g.jumps > 0 || HasView(first.URL)) {
+		return 0
+	}
+	targets, anchors, letters := map[string]bool{}, map[string]bool{}, 0
+	for _, link := range g.links {
+		targets[link.URL], anchors[link.Anchor] = true, true
+		// An ideograph, of three bytes, says as much as two letters.
+		letters += min(max(utf8.RuneCountInString(link.Anchor), 2*len(link.Anchor)/3), maxTitleLetters)
+	}
+	distinct := float64(len(targets)) / float64(n)
+	if distinct < 0.8 || 2*len(anchors) <= n {
+		return 0 // authors, labels and buttons repeat
+	}
+	score := float64(letters) * distinct * (1 - (1-jumpWeight)*float64(g.jumps)/float64(n))
+	if g.kind == urls.Unknown {
+		score *= unknownURLWeight
+	}
+	return score
+}
+
+// withoutDates leaves out the date of a last post, which may link to its thread
+// in just the place of a title. A date with the class of the titles is kept,
+// since a thread may be named after a day.
+func (p *Page) withoutDates(links []tree.Link) []tree.Link {
+	titles := slices.DeleteFunc(slices.Clone(links), func(link tree.Link) bool { return p.isDate(link.Anchor) })
+	switch {
+	case 2*len(titles) <= len(links):
+		return nil
+	case len(titles) == len(links):
+		return links
+	}
 	class := func(link tree.Link) string {
 		return p.Attr(link.Node, "class") + " " + p.Attr(p.Parent(link.Node), "class")
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(link tree.Link) bool {
-		return p.isDate(link.Anchor) && class(link) != class(titles[0])
+	return slices.DeleteFunc(slices.Clone(links), func(link tree.Link) bool {
+		return class(link) != class(titles[0]) && p.isDate(link.Anchor)
 	})
 }
 

@@ -61,10 +61,7 @@ func (p *Page) pagers() []pager {
 			if number == 0 {
 				continue
 			}
-			// The post count of the first author may be the next number on the page.
-			previous := run[len(run)-1]
-			if number <= previous.Number || p.InContent(p.links[j].Node) != p.InContent(p.links[i].Node) ||
-				number > previous.Number+2 && previous.Number > 1 && urls.Shape(p.links[j].URL) != urls.Shape(previous.URL) && p.links[j].URL != p.self {
+			if p.InContent(p.links[j].Node) != p.InContent(p.links[i].Node) || !p.continues(run[len(run)-1], PageLink{p.links[j].URL, number}) {
 				break
 			}
 			run, last = append(run, PageLink{p.links[j].URL, number}), j
@@ -75,6 +72,15 @@ func (p *Page) pagers() []pager {
 		}
 	}
 	return found
+}
+
+// continues reports whether a numbered link goes on with a pager. After a gap
+// it needs a like URL, or it may be the post count of the first author.
+func (p *Page) continues(previous, next PageLink) bool {
+	if next.Number > previous.Number+2 && previous.Number > 1 && next.URL != p.self {
+		return urls.Shape(next.URL) == urls.Shape(previous.URL)
+	}
+	return next.Number > previous.Number
 }
 
 // readPager widens the view around a run of page links until it shows which

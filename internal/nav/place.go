@@ -291,7 +291,7 @@ func (l *locator) firstPageOf(g *pager) string {
 	}
 	for _, url := range candidates {
 		turn, ok := urls.Diff(url, later[0].URL)
-		if ok && isPageOf(url, later[0].URL, later[0].Number) && (turn.Was == "0" || turn.Was == "1" || !strings.ContainsAny(turn.Was, "0123456789")) {
+		if ok && isPageOf(url, later[0].URL, later[0].Number) && turn.FromStart() {
 			return url
 		}
 	}
@@ -357,7 +357,8 @@ func (l *locator) mostLinkedThread(known urls.Address) (urls.Address, bool) {
 // actsOnThread tells a view of a thread from a plain link to one, which may be
 // in a list of similar threads.
 func (l *locator) actsOnThread(link tree.Link, a urls.Address) bool {
-	return a.Echo || a.Jump && !strings.Contains(link.URL, "last") || l.InContent(link.Node) || strings.Contains(link.Anchor, l.title) && l.title != ""
+	isView := a.Echo || a.Jump && !strings.Contains(link.URL, "last")
+	return isView || l.InContent(link.Node) || l.title != "" && strings.Contains(link.Anchor, l.title)
 }
 
 func (l *locator) canonicalURL(place Place) string {

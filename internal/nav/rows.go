@@ -79,12 +79,12 @@ func (p *Page) RowPages(row Row) []PageLink {
 // SubBoards returns the links in a board's row to the boards below it.
 func (p *Page) SubBoards(row Row) []tree.Link {
 	var boards []tree.Link
-	known := p.target(row.Link).kind == urls.Board
 	for _, link := range p.linksIn(Span{p.End(row.Link.Node), row.End}) {
-		if link.URL == row.Link.URL || link.Fragment != "" || !hasLetter(link.Anchor) || !p.hasText(link.Node) || p.target(link).First != link.URL {
+		t := p.target(link)
+		if t.kind != urls.Board || t.First != link.URL || link.URL == row.Link.URL || link.Fragment != "" {
 			continue
 		}
-		if p.rules != nil && p.rules.IsFirst(forum.IndexPage, link.URL) || p.rules == nil && known && p.target(link).kind == urls.Board && urls.Shape(link.URL) == urls.Shape(row.Link.URL) {
+		if hasLetter(link.Anchor) && p.hasText(link.Node) && (p.rules != nil || urls.Shape(link.URL) == urls.Shape(row.Link.URL)) {
 			boards = append(boards, link)
 		}
 	}

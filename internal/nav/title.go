@@ -44,7 +44,8 @@ type titleSearch struct {
 }
 
 func (p *Page) findTitle() string {
-	s := titleSearch{Page: p, end: min(p.contentStart()+titleReach, tree.Node(p.Len())), scores: map[string]float64{}, elsewhere: map[string]bool{}}
+	s := titleSearch{Page: p, scores: map[string]float64{}, elsewhere: map[string]bool{}}
+	s.end = min(p.contentStart()+titleReach, tree.Node(p.Len()))
 	var rank float64
 	var headingEnd tree.Node
 	for n := p.body(); n < s.end; n++ {
@@ -123,7 +124,8 @@ func (p *Page) titleBonus(text string) float64 {
 	if strings.HasPrefix(p.head.title, text) {
 		bonus += 0.7
 	}
-	if slug := strings.TrimRight(p.self, "/0123456789"); !strings.Contains(slug, "?") && sharesWords(slug[strings.LastIndexByte(slug, '/')+1:], text) {
+	path := strings.TrimRight(p.self, "/0123456789")
+	if slug := path[strings.LastIndexByte(path, '/')+1:]; !strings.Contains(path, "?") && sharesWords(slug, text) {
 		bonus++
 	}
 	if text == p.head.openGraphTitle && text != p.head.title {
@@ -198,7 +200,7 @@ func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
 	if link.URL == p.self || link.URL == p.head.canonical {
 		return false
 	}
-	own, target := p.target(tree.Link{URL: p.self, Anchor: text}).Address, p.target(link).Address
+	own, target := p.target(tree.Link{URL: p.self, Anchor: text}), p.target(link)
 	switch {
 	case own.Key() == target.Key(), target.Jump && own.Kind != urls.Board:
 		return false
@@ -208,7 +210,7 @@ func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
 		return true
 	case own.Jump || own.Echo || own.Kind == urls.Unknown && (target.Kind == urls.Thread || p.isPermalink()):
 		return false
-	case p.rules != nil && p.rules.Link(link.URL) == forum.ThreadLink && p.isUnknownThreadURL(forum.ThreadPage, own) && !p.rules.IsFirst(forum.IndexPage, own.First):
+	case target.kind == urls.Thread && p.isUnknownThreadURL(forum.ThreadPage, own.Address) && !p.rules.IsFirst(forum.IndexPage, own.First):
 		return false
 	}
 	_, isLaterPage := urls.Diff(link.URL, p.self)

@@ -75,7 +75,8 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 	var ancestors []tree.Link
 	for i, crumb := range trail {
 		a := p.target(crumb)
-		isSelf := a.Key() == place.Key() || crumb.URL == p.self || crumb.URL == place.First || i == len(trail)-1 && crumb.Anchor == p.Title() && a.Kind != urls.Board
+		isTitle := i == len(trail)-1 && crumb.Anchor == p.Title() && a.Kind != urls.Board
+		isSelf := isTitle || a.Key() == place.Key() || crumb.URL == p.self || crumb.URL == place.First
 		if a.Vague || urls.NamesForum(crumb.URL) && !slices.ContainsFunc(ancestors, func(l tree.Link) bool { return !mayBeEntry(l.URL) }) {
 			ancestors = nil
 		} else if !isSelf && a.Kind != urls.Aside && !a.Echo {
@@ -136,8 +137,10 @@ func (p *Page) boxAroundArrow(n tree.Node) (tree.Node, float64) {
 		return tree.None, 0
 	}
 	box := p.commonAncestor(p.links[i].Node, n)
-	if next := i + 1; next < len(p.links) && p.links[next].Node-n <= maxGap && rest == "" && p.End(box) <= p.links[next].Node && len(p.linksIn(p.subtree(box))) == 1 {
-		box = p.commonAncestor(box, p.links[next].Node)
+	// Each crumb may have a box of its own, with the separator in it.
+	nextFollows := rest == "" && i+1 < len(p.links) && p.links[i+1].Node-n <= maxGap
+	if nextFollows && len(p.linksIn(p.subtree(box))) == 1 {
+		box = p.commonAncestor(box, p.links[i+1].Node)
 	}
 	switch {
 	case p.End(box)-box > maxTrailNodes || separator == "-" || separator == ":":
@@ -153,7 +156,8 @@ func (p *Page) crumbsIn(box tree.Node) []tree.Link {
 	var crumbs []tree.Link
 	depth := 0
 	for _, link := range p.linksIn(p.subtree(box)) {
-		if pageLabel(link.Anchor) > 0 && len(link.Anchor) < 4 || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.inLaterRecord(link.Node) {
+		isPaging := len(link.Anchor) < len("2024") && pageLabel(link.Anchor) > 0 || direction(link.Anchor) != 0
+		if isPaging || p.Tag(link.Node) == atom.Option || p.inLaterRecord(link.Node) {
 			continue
 		}
 		lists := 0

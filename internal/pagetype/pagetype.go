@@ -41,7 +41,11 @@ func Compile(model forum.Model) (*Forum, error) {
 
 // Firm reports whether the URL rules are known well enough to rule pages out.
 func (f *Forum) Firm() bool {
-	return f.Rules != nil && len(f.URLs.Thread) > 0 && (len(f.URLs.Index) > 0 || f.URLs.Entry != "") && (f.SampledPages >= FewPages || f.SampledPages == 0)
+	// A model written by hand has no sample, and is taken at its word.
+	if f.Rules == nil || 0 < f.SampledPages && f.SampledPages < FewPages {
+		return false
+	}
+	return len(f.URLs.Thread) > 0 && (len(f.URLs.Index) > 0 || f.URLs.Entry != "")
 }
 
 // A Verdict is the type of a page, and what was read to find it.
@@ -107,11 +111,17 @@ func (j *judge) matches(of forum.PageType) bool {
 }
 
 func (j *judge) hasThreadURL() bool {
-	return j.link == forum.ThreadLink || j.link != forum.IndexLink && j.link != forum.EntryLink && (j.own.Kind == urls.Thread || j.matches(forum.ThreadPage))
+	if j.link == forum.IndexLink || j.link == forum.EntryLink {
+		return false
+	}
+	return j.link == forum.ThreadLink || j.own.Kind == urls.Thread || j.matches(forum.ThreadPage)
 }
 
 func (j *judge) hasIndexURL() bool {
-	return j.link == forum.EntryLink || j.link == forum.IndexLink || j.matches(forum.IndexPage) || j.Rules != nil && j.Rules.IsEntry(j.own.First)
+	if j.link == forum.EntryLink || j.link == forum.IndexLink {
+		return true
+	}
+	return j.matches(forum.IndexPage) || j.Rules != nil && j.Rules.IsEntry(j.own.First)
 }
 
 // hasBareURL reports whether the page is the forum's directory, or a script in it without a query.

@@ -14,6 +14,12 @@ type Turn struct {
 	Head, Tail string
 }
 
+// With returns the later page's URL with other text in place of its number.
+func (t Turn) With(text string) string { return t.Head + t.Before + text + t.After + t.Tail }
+
+// FromStart reports whether the earlier URL has no number in that place, or a 0 or 1.
+func (t Turn) FromStart() bool { return !HasNumber(t.Was) || t.Was == "0" || t.Was == "1" }
+
 // maxTurnLabel bounds the text that comes with a page number, such as
 // "&pageNumber=". More than that is another thread's slug.
 const maxTurnLabel = 20
@@ -46,7 +52,10 @@ func Diff(first, later string) (Turn, bool) {
 		return Turn{}, false
 	}
 	end := digitsAt(is, start)
-	t := Turn{Before: is[:start], After: is[end:], Was: was, Value: number(is[start:end]), Head: Origin(later) + b[:head], Tail: b[len(b)-tail:]}
+	t := Turn{
+		Before: is[:start], Value: number(is[start:end]), After: is[end:], Was: was,
+		Head: Origin(later) + b[:head], Tail: b[len(b)-tail:],
+	}
 	changed := isNumber(was) && t.Before == "" && t.After == ""
 	inserted := !HasNumber(was) && !hasLetter(was) || was == "index"
 	if t.Value < 0 || HasNumber(t.After) || len(t.Before)+len(t.After) > maxTurnLabel || !isOneLabel(t.Before) || !changed && !inserted {

@@ -163,7 +163,14 @@ func StripSession(url string) string { return Drop(url, SessionParams(url)) }
 
 // SameDocument reports whether two URLs are equal but for what [Key] ignores, a
 // final slash, and a default document such as index.php.
-func SameDocument(a, b string) bool { return documentKey(a) == documentKey(b) }
+func SameDocument(a, b string) bool {
+	// Most pairs are told apart by their length, without allocating.
+	const maxGap = len("swww.:443/default.aspx")
+	if gap := len(a) - len(b); max(gap, -gap) > maxGap && !strings.ContainsAny(a, "%#") && !strings.ContainsAny(b, "%#") {
+		return false
+	}
+	return documentKey(a) == documentKey(b)
+}
 
 func documentKey(url string) string {
 	path, query, _ := strings.Cut(Key(url), "?")
@@ -205,7 +212,7 @@ func NamesForum(url string) bool {
 		at := strings.LastIndexByte(path, '/')
 		stem, _ := cutExtension(path[at+1:])
 		if path = path[:max(at, 0)]; stem != "index" {
-			return len(stem) > 1 && roleOf(stem).is(boardRoute) && !strings.HasPrefix(stem, "view") || stem == "community" || stem == "bbs" || stem == "discussions"
+			return roleOf(stem).is(entryWord)
 		}
 	}
 	return false

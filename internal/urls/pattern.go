@@ -128,7 +128,7 @@ func familyKey(fields []field, name string, free map[string]bool) string {
 			key.WriteString("#")
 		case free[f.text] || strings.Contains(strings.ToLower(name), strings.ToLower(stem)) && isLast:
 			key.WriteString("*")
-		case roleOf(stem).is(threadRoute|boardRoute|weakRoute) && !isLast, extension != "" && !strings.Contains(extension, "htm") && !HasNumber(stem):
+		case roleOf(stem).is(threadRoute|boardRoute|weakRoute) && !isLast, isScriptSegment(segment{text: f.text}) && !HasNumber(stem):
 			key.WriteString(stem)
 		default:
 			key.WriteString("*")
@@ -240,7 +240,9 @@ func generalizeToken(tokens, names []string, afterID bool) (regex string, ok boo
 		return first, true // the first page, which stands after the id
 	case isNumber(first):
 		return `\d+`, true
-	case first[0] == '%' && len(first) > len("%2C"), isLetter(first[0]) && fromName && (len(tokens) < 3 || !allEqual(names)) && !roleOf(first).is(threadRoute|boardRoute):
+	case first[0] == '%' && len(first) > len("%2C"):
+		return "", false // a word in another script
+	case isLetter(first[0]) && fromName && (len(tokens) < 3 || !allEqual(names)) && !roleOf(first).is(threadRoute|boardRoute):
 		return "", false
 	}
 	return regexp.QuoteMeta(first), true

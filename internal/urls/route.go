@@ -12,7 +12,8 @@ func (r *reading) idInRoute() bool {
 	for i := len(r.segments) - 1; i >= 0; i-- {
 		stem, _ := cutExtension(r.segments[i].text)
 		is := roleOf(stem)
-		if is.is(threadRoute|echoWord) && i+1 < len(r.segments) && (i == 0 || r.segments[i-1].text != "t") { // "topic" is the slug in "/t/topic/12"
+		isSlug := i > 0 && r.segments[i-1].text == "t" // as "topic" is in "/t/topic/12"
+		if is.is(threadRoute|echoWord) && i+1 < len(r.segments) && !isSlug {
 			r.Echo = r.Echo || is.is(echoWord)
 			r.finishRoute(i, Thread, r.idAfterWord(stem, i+1))
 			return true

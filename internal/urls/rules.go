@@ -89,7 +89,8 @@ func (r *Rules) IsEntry(url string) bool {
 		return false
 	}
 	// Most links are ruled out by how they end, without allocating.
-	if rest := strings.TrimSuffix(url, "/"); !strings.HasSuffix(rest, r.entryEnd) && !strings.Contains(rest, "/index.") && !strings.Contains(rest, "efault.") {
+	mayBeDefault := strings.Contains(url, "/index.") || strings.Contains(url, "efault.")
+	if !mayBeDefault && !strings.HasSuffix(strings.TrimSuffix(url, "/"), r.entryEnd) {
 		return false
 	}
 	return documentKey(url) == r.entryKey
@@ -231,11 +232,7 @@ func compile(key string, regexes []string) (matcher, error) {
 			return nil, fmt.Errorf("urls.%s[%d]: %w", key, i, err)
 		}
 		var f filtered
-		if rest, ok := strings.CutPrefix(source, schemePrefix); ok && parsed.Op == syntax.OpConcat {
-			if host, target, ok := strings.Cut(rest, "/"); ok && host != "" && isPlainHost(host) && !strings.ContainsAny(target[:min(len(target), 1)], "?*+{") {
-				f.site, source = strings.ReplaceAll(host, `\.`, "."), "/"+target
-			}
-		}
+		f.site, source = cutSite(source)
 		if f.regex, err = regexp.Compile(`^(?:` + source + `)$`); err != nil {
 			return nil, fmt.Errorf("urls.%s[%d]: %w", key, i, err)
 		}
@@ -251,11 +248,23 @@ func compile(key string, regexes []string) (matcher, error) {
 	return m, nil
 }
 
-// isPlainHost reports whether a piece of a regex is a host name and no more.
-func isPlainHost(source string) bool {
-	return !strings.ContainsFunc(strings.ReplaceAll(source, `\.`, ""), func(c rune) bool {
-		return c > 0x7f || !isLetter(byte(c)) && !isDigit(byte(c)) && c != '-' && c != ':'
-	})
+// cutSite splits a regex in the learned form into its site, and a regex for
+// what follows, which matches far quicker. It leaves any other regex whole.
+func cutSite(source string) (site, rest string) {
+	after, isLearned := strings.CutPrefix(source, schemePrefix)
+	host, target, ok := strings.Cut(after, "/")
+	if site = strings.ReplaceAll(host, `\.`, "."); !isLearned || !ok || site == "" || regexp.QuoteMeta(site) != host {
+		return "", source
+	}
+	// The slash must not be optional, nor the site belong to one alternative only.
+	if parsed, err := syntax.Parse("\x00"+target, syntax.Perl); err != nil || !startsWithLiteral(parsed) {
+		return "", source
+	}
+	return site, "/" + target
+}
+
+func startsWithLiteral(r *syntax.Regexp) bool {
+	return r.Op == syntax.OpLiteral || r.Op == syntax.OpConcat && r.Sub[0].Op == syntax.OpLiteral
 }
 
 func (m matcher) match(url string) bool {

@@ -174,7 +174,7 @@ var offsetURLs = forum.URLs{
 	Entry:      host + "/f/index.php",
 	Index:      []string{schemePrefix + `example\.org/f/list\?b=\d+`},
 	Thread:     []string{schemePrefix + `example\.org/f/show\?n=\d+`, `(?i)https://old\.example\.org/T\d+|https://example\.org/x`},
-	Flip:       []string{schemePrefix + `example\.org/f/show\?n=\d+&at=[1-9]\d*`},
+	Flip:       []string{schemePrefix + `example\.org/y|` + schemePrefix + `example\.org/f/show\?n=\d+&at=[1-9]\d*`},
 	DropParams: []string{"visit"},
 	Paging:     []forum.Paging{{Of: forum.ThreadPage, Later: "&at={n}", Second: 20, Step: 20}},
 }

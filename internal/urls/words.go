@@ -25,6 +25,7 @@ const (
 	routerParam // a parameter whose value is a route
 	noiseParam  // changes the order, size or look of a page, or tracks its reader
 	sessionName
+	entryWord   // the last word in the URL of a forum's entry
 	frontScript // a script that serves every kind of page
 )
 
@@ -56,6 +57,7 @@ var roles = sync.OnceValue(func() map[string]role {
 			perpage pp limit pagesize postdays postorder topicdays highlight hilit hl extra ref referrer source
 			fbclid gclid srsltid yclid msclkid styleid langid mobile noredirect topicseen`,
 		sessionName: `sid s phpsessid jsessionid aspsessionid sessid session sessionid sess cfid cftoken oscsid zenid`,
+		entryWord:   `forum forums board boards categories foro foros foren community bbs discussions`,
 		frontScript: `index default forum forums board main`,
 	} {
 		for word := range strings.FieldsSeq(words) {
