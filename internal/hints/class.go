@@ -103,7 +103,7 @@ func OfName(names string) Class {
 	var all Class
 	for name := range strings.FieldsSeq(names) {
 		class := ofWords(name)
-		if class&Content != 0 && class&(Post|Comment) != 0 && name != "message" && name != "msg" && hasContentWord(name) {
+		if class.Has(Content) && class.Has(Post|Comment) && namesPostText(name) {
 			class |= Body
 		}
 		all |= class
@@ -111,10 +111,11 @@ func OfName(names string) Class {
 	return all
 }
 
-func hasContentWord(name string) bool {
-	for _, end := range [...]string{"ody", "ontent", "ext", "essage"} {
-		if strings.HasSuffix(name, end) {
-			return true
+// namesPostText reports a name such as "post-body" or "replyText".
+func namesPostText(name string) bool {
+	for _, end := range [...]string{"body", "content", "text", "message"} {
+		if start := len(name) - len(end); start > 0 && strings.EqualFold(name[start:], end) {
+			return ofWords(name[:start]).Has(Post | Comment)
 		}
 	}
 	return false

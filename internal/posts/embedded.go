@@ -2,6 +2,7 @@ package posts
 
 import (
 	"encoding/json"
+	"html"
 	"maps"
 	"slices"
 	"strconv"
@@ -29,6 +30,7 @@ var (
 const (
 	// embeddedConfidence is lower than a wrapper's, as embedded text is often cut or out of date.
 	embeddedConfidence = 0.75
+	excerptConfidence  = 0.35
 	maxJSONDepth       = 40
 )
 
@@ -157,14 +159,16 @@ func (h *harvest) add(object map[string]any, within int) bool {
 	if within > 1 { // the first post holds all the others
 		post.NestedIn = within
 	}
-	h.setText(&post, text)
+	if h.setText(&post, text); strings.HasSuffix(post.Text, "…") {
+		post.Truncated, post.Confidence = true, excerptConfidence // metadata often has only an excerpt
+	}
 	h.posts = append(h.posts, post)
 	return true
 }
 
 func (h *harvest) setText(post *forum.Post, text string) {
 	if !strings.Contains(text, "</") && !strings.Contains(text, "<br") {
-		post.Text = strings.ReplaceAll(text, "\r\n", "\n")
+		post.Text = html.UnescapeString(strings.ReplaceAll(text, "\r\n", "\n"))
 		return
 	}
 	fragment := tree.ParsePage(h.page.URL, text, h.page.CapturedAt, false)

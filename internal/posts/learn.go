@@ -85,6 +85,8 @@ func (g *group) weight() float64 {
 }
 
 func (g *group) template() *template {
+	// The page with the most posts had the most to go by.
+	slices.SortStableFunc(g.readings, func(a, b *reading) int { return cmp.Compare(len(b.entries), len(a.entries)) })
 	t := *g.readings[0].template
 	if len(g.readings) > 1 {
 		t = g.pooled()
@@ -100,7 +102,7 @@ func (g *group) template() *template {
 }
 
 // pooled learns one template from the records of all the pages. Should that
-// find fewer posts than one page's own template does, that one is kept.
+// find clearly fewer posts than one page's own template does, that one is kept.
 func (g *group) pooled() template {
 	var rows, openings []records.Sample
 	best := *g.readings[0].template
@@ -129,7 +131,7 @@ func (g *group) pooled() template {
 			pooled.opening = layout.Wrapper()
 		}
 	}
-	if g.explained(&pooled) < g.explained(&best) {
+	if 20*g.explained(&pooled) < 19*g.explained(&best) {
 		return best
 	}
 	return pooled

@@ -166,7 +166,8 @@ func (s *Sample) mayBeField(n tree.Node) bool {
 	if nested := s.nestedIn(whole); len(nested) > 0 && nested[0].Start == n {
 		return false
 	}
-	return s.Page.TextIn(whole) > 0 || len(s.Page.StampsIn(whole)) > 0 || s.Tree.IsBlock(n) && s.Page.Class(n).Has(hints.Body)
+	return s.Page.TextIn(whole) > 0 || len(s.Page.StampsIn(whole)) > 0 ||
+		s.Tree.IsBlock(n) && (s.Page.Class(n).Has(hints.Body) || s.Page.Class(n).Has(hints.Content) && s.showsMedia(n))
 }
 
 // isInText reports a child of a post's text, by its class, that holds no byline.

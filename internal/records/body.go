@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/internal/byline"
 	"github.com/threadmill/threadmill/internal/hints"
 	"github.com/threadmill/threadmill/internal/prose"
 	"github.com/threadmill/threadmill/tree"
@@ -153,8 +154,15 @@ func (l *Layout) bodyScore(c *column) float64 {
 		return 0
 	}
 	score := 0.0
-	for row := range c.filled {
-		score += math.Sqrt(min(c.prose[row], longPost) + max(0, c.prose[row]-longPost)/10)
+	for row, n := range c.filled {
+		weight := c.prose[row]
+		if weight < shortLine && c.class.Has(hints.Body|hints.Content) && l.rows[row].showsMedia(n) {
+			weight += shortLine / 2
+		}
+		score += math.Sqrt(min(weight, longPost) + max(0, weight-longPost)/10)
+	}
+	if l.panel != nil && l.panel.holds(c) {
+		score /= 10
 	}
 	score *= l.share(c)
 	switch class := c.class | c.parent.class&hints.Body; {
@@ -177,6 +185,34 @@ func (l *Layout) bodyScore(c *column) float64 {
 		}
 	}
 	return score
+}
+
+// showsMedia reports a picture or a player, which may be all that a post has.
+func (s *Sample) showsMedia(n tree.Node) bool {
+	const reach = 12
+	for in := n + 1; in < min(s.Tree.End(n), n+reach); in++ {
+		if tag := s.Tree.Tag(in); tag == atom.Img || tag == atom.Iframe || tag == atom.Video {
+			return true
+		}
+	}
+	return false
+}
+
+// findPanel returns the smallest column with both a name and a date of joining,
+// unless it also has the post's date: the box of the author's details.
+func (l *Layout) findPanel() *column {
+	for _, c := range slices.Backward(l.columns) {
+		row := slices.IndexFunc(c.cells, func(n tree.Node) bool { return n != tree.None })
+		p := l.rows[row].Page
+		whole := p.Subtree(c.cells[row])
+		if len(p.namesIn(whole)) > 0 && slices.ContainsFunc(p.StampsIn(whole), func(s byline.Stamp) bool { return s.Role == byline.Joined }) {
+			if c.holds(l.date) || 2*c.count < len(l.rows) {
+				return nil
+			}
+			return c
+		}
+	}
+	return nil
 }
 
 // startsWithRule reports a column whose cells all begin with the rule over a signature.

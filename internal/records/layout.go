@@ -23,6 +23,7 @@ type Layout struct {
 	*table
 	body, signature *column
 	date, author    *column
+	panel           *column   // the author's details
 	dates           []*column // all that may hold the date, the likeliest first
 }
 
@@ -45,6 +46,7 @@ func analyse(rows []Sample, text tree.Node) *Layout {
 			break
 		}
 	}
+	l.panel = l.findPanel()
 	l.weighColumns()
 	if l.body = l.findBody(text); l.body == nil {
 		return nil
