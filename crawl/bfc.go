@@ -3,9 +3,11 @@ package crawl
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/nav"
+	"github.com/threadmill/threadmill/internal/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -84,7 +86,15 @@ func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads 
 	return boards, threads, nil
 }
 
-func (b *boardCrawl) shape(url string) string { return nav.Outline(home(url) + b.families.of(url)[1:]) }
+// shape is a URL's family, but takes the end of a path for a slug even where a
+// page shows too few links to prove it one.
+func (b *boardCrawl) shape(url string) string {
+	family := b.families.of(url)
+	if strings.Contains(family, "?") {
+		return family
+	}
+	return nav.Outline(urls.Origin(url) + family)
+}
 
 // typesByShape learns from a page's links, and returns the votes so far under
 // the shapes that their clusters now have.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 
 	"github.com/threadmill/threadmill/archive"
@@ -13,7 +14,7 @@ import (
 )
 
 const (
-	// maxFailuresInRow is how many pages may fail, each after all its attempts,
+	// maxFailuresInRow is how many pages may fail or be refused
 	// before the start page is asked whether the whole site is down.
 	maxFailuresInRow = 3
 	// maxURLBytes stops paths that grow with every relative link.
@@ -38,6 +39,7 @@ type fetcher struct {
 	// repeating a finished crawl leaves the file as it is.
 	unsaved       []archive.Capture
 	refused       map[string]refusal // by requestKey
+	gated         map[string]bool    // requested again for a cookie
 	failuresInRow int
 	tally
 }
@@ -87,14 +89,19 @@ func (f *fetcher) download(ctx context.Context, address string) (span, error) {
 	if err != nil {
 		return span{}, err
 	}
+	if err := f.checkHealth(ctx, failed != nil || capture.Status == http.StatusForbidden); err != nil {
+		return span{}, err
+	}
 	if failed != nil {
-		return span{}, f.giveUp(ctx, failed)
+		f.Failed++
+		f.options.Notify(failed.Error() + "; giving up on this page")
+		return span{}, refusal(failed.cause.Error())
 	}
 	if capture.Truncated != "" {
 		f.Cut++
 		f.options.Notify(fmt.Sprintf("%s: cut at the limit of %d bytes", address, f.options.MaxBytes))
 	}
-	f.failuresInRow = 0
+	f.passCookieGate(capture)
 	return at, nil
 }
 
@@ -112,17 +119,37 @@ func (f *fetcher) save(capture archive.Capture) (at span, err error) {
 	return at, err
 }
 
-func (f *fetcher) giveUp(ctx context.Context, failed *failure) error {
-	f.Failed++
-	if f.failuresInRow++; f.failuresInRow == maxFailuresInRow {
-		// One broken board must not end every crawl at the same place.
-		if _, err := f.client.get(ctx, requestKey(f.options.URL), f.options.MaxBytes); err != nil {
-			return fmt.Errorf("the site has stopped answering: %w; repeat the command to resume", err)
-		}
+// checkHealth ends the crawl if the site is down or has blocked the crawler. It
+// asks the start page, since one broken or closed board must not end every
+// crawl at the same place.
+func (f *fetcher) checkHealth(ctx context.Context, failed bool) error {
+	if f.failuresInRow++; !failed {
 		f.failuresInRow = 0
 	}
-	f.options.Notify(failed.Error() + "; giving up on this page")
-	return refusal(failed.cause.Error())
+	if f.failuresInRow < maxFailuresInRow {
+		return nil
+	}
+	f.failuresInRow = 0
+	capture, err := f.client.get(ctx, requestKey(f.options.URL), f.options.MaxBytes)
+	if err != nil {
+		return fmt.Errorf("the site has stopped answering: %w; repeat the command to resume", err)
+	} else if capture.Status == http.StatusForbidden {
+		return fmt.Errorf("%s now answers 403 Forbidden: the site may have blocked the crawler", f.options.URL)
+	}
+	return nil
+}
+
+// passCookieGate lets a URL be requested a second time if a site redirects back
+// to it after setting a cookie.
+func (f *fetcher) passCookieGate(capture archive.Capture) {
+	if capture.Status/100 != 3 || capture.Header.Get("Set-Cookie") == "" {
+		return
+	}
+	target := requestKey(resolve(capture.URL, capture.Header.Get("Location")))
+	if f.warc.pages[target].status/100 == 3 && !f.gated[target] {
+		f.gated[target] = true
+		delete(f.warc.pages, target)
+	}
 }
 
 // admit returns a refusal for a URL that must not be requested.

@@ -72,7 +72,7 @@ func Crawl(ctx context.Context, options Options) (counts Counts, err error) {
 	options.fillDefaults()
 	f := &fetcher{
 		options: options, site: urls.Site(options.URL), client: newClient(options),
-		robots: map[string]robotsFile{}, refused: map[string]refusal{},
+		robots: map[string]robotsFile{}, refused: map[string]refusal{}, gated: map[string]bool{},
 		tally: tally{listed: map[string]bool{}, found: map[string]bool{}, unchanged: map[string]bool{}},
 	}
 	defer f.client.transport.CloseIdleConnections()
@@ -126,9 +126,8 @@ func (f *fetcher) strategy() (crawl.Threadmill, error) {
 // checkStart explains a start that cannot be had, which a strategy would pass
 // over in silence.
 func (f *fetcher) checkStart(ctx context.Context) error {
-	address, seen := f.options.URL, map[string]bool{}
-	for !seen[address] && len(seen) <= robotsRedirects {
-		seen[address] = true
+	address := f.options.URL
+	for range maxRedirects + 1 {
 		page, err := f.Fetch(ctx, address)
 		switch {
 		case errors.Is(err, crawl.ErrMissing) && address != f.options.URL:

@@ -257,3 +257,38 @@ func TestSiteWithoutAForum(t *testing.T) {
 		t.Errorf("after %d requests: %v", len(s.log()), err)
 	}
 }
+
+func TestStopsWhenBlockedAndResumes(t *testing.T) {
+	s := smallSite(t)
+	s.intercept = func(w http.ResponseWriter, _ *http.Request, _ int) bool {
+		blocked := len(s.log()) > 9
+		if blocked {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		return blocked
+	}
+	if _, err := s.try(t.Context(), Options{}); err == nil || !strings.Contains(err.Error(), "blocked") || len(s.log()) > 13 {
+		t.Errorf("after %d requests: %v", len(s.log()), err)
+	}
+	s.intercept = nil
+	s.crawl(Options{})
+	s.wantWhole()
+}
+
+func TestPassesACookieGate(t *testing.T) {
+	s := smallSite(t)
+	s.intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
+		if _, err := r.Cookie("gate"); err == nil || r.RequestURI == robotsPath {
+			return false
+		}
+		if back := r.URL.Query().Get("back"); back != "" {
+			http.SetCookie(w, &http.Cookie{Name: "gate", Value: "1", Path: "/"})
+			http.Redirect(w, r, back, http.StatusFound)
+		} else {
+			http.Redirect(w, r, "/gate?back="+r.RequestURI, http.StatusFound)
+		}
+		return true
+	}
+	s.crawl(Options{})
+	s.wantWhole()
+}

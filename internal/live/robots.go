@@ -19,9 +19,9 @@ import (
 
 const (
 	robotsPath = "/robots.txt"
-	// robotsLife and robotsRedirects are the figures of RFC 9309.
-	robotsLife      = 24 * time.Hour
-	robotsRedirects = 5
+	// robotsLife and maxRedirects are the figures of RFC 9309.
+	robotsLife   = 24 * time.Hour
+	maxRedirects = 5
 	// robotsBytes is twice the least that the RFC wants read.
 	robotsBytes = 1 << 20
 )
@@ -59,7 +59,7 @@ func (f *fetcher) rulesFor(ctx context.Context, origin string) (robots.Rules, er
 // readRobots returns no text where the site has no robots.txt, and a *failure
 // where it may have one that cannot be read.
 func (f *fetcher) readRobots(ctx context.Context, address string) (string, error) {
-	for range robotsRedirects + 1 {
+	for range maxRedirects + 1 {
 		capture, err := f.client.get(ctx, address, robotsBytes)
 		if err != nil {
 			return "", err

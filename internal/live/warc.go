@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/textproto"
 	"net/url"
@@ -38,7 +39,11 @@ type warcFile struct {
 	decoder archive.Decoder
 }
 
-type span struct{ offset, length int64 }
+// A span is where a response lies in the file.
+type span struct {
+	offset, length int64
+	status         int
+}
 
 // requestKey tells requests apart. Unlike urls.Key it keeps the origin, since
 // a site may answer http:// with a redirect to https://.
@@ -63,6 +68,7 @@ func openWARC(path, site string, jar http.CookieJar) (*warcFile, error) {
 	var err error
 	if w.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666); err == nil {
 		if err = w.scan(site, jar); err == nil {
+			w.forgetBlock()
 			return w, nil
 		}
 		w.file.Close()
@@ -96,13 +102,25 @@ func (w *warcFile) scan(site string, jar http.CookieJar) error {
 		}
 		if last.response != nil {
 			target := last.header.Get("WARC-Target-URI")
-			w.index(target, last.response.StatusCode, last.header.Get("WARC-Truncated"), span{last.offset, r.offset - last.offset})
+			w.index(target, last.response.StatusCode, last.header.Get("WARC-Truncated"), span{offset: last.offset, length: r.offset - last.offset})
 			if parsed, err := url.Parse(target); err == nil {
 				jar.SetCookies(parsed, last.response.Cookies())
 			}
 		}
 		w.size, last = in.count, record{}
 	}
+}
+
+// forgetBlock has the pages tried again that were refused after the last that
+// was not: the site may have been blocking the crawler, and not hiding them.
+func (w *warcFile) forgetBlock() {
+	var lastAdmitted int64
+	for _, at := range w.pages {
+		if at.status != http.StatusForbidden {
+			lastAdmitted = max(lastAdmitted, at.offset)
+		}
+	}
+	maps.DeleteFunc(w.pages, func(_ string, at span) bool { return at.offset > lastAdmitted })
 }
 
 // onlyZeros reports whether the rest of a file was never written, as some file
@@ -118,6 +136,7 @@ func onlyZeros(in io.ByteReader) bool {
 // index notes a response, unless the next crawl should try its URL again.
 func (w *warcFile) index(target string, status int, truncated string, at span) {
 	if !isTemporary(status) && (truncated == "" || truncated == cutForLength) && !strings.HasSuffix(target, robotsPath) {
+		at.status = status
 		w.pages[requestKey(target)] = at
 	}
 }
