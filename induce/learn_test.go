@@ -71,17 +71,19 @@ func newSite(pages []synth.Page) site {
 
 func parse(p synth.Page) *tree.Page { return tree.ParsePage(p.URL, p.HTML, p.CapturedAt, false) }
 
-// sample follows the sampler for three rounds, from the given URLs or else from its own choice.
-func (s site) sample(next ...string) []*tree.Page {
+// sample returns the pages that a run learns from.
+func (s site) sample() []*tree.Page {
 	var sampler induce.Sampler
-	if len(next) == 0 {
-		for _, p := range s {
-			sampler.Add(p.URL)
-		}
-		next = sampler.Sample()
+	for _, p := range s {
+		sampler.Add(p.URL)
 	}
+	return s.follow(&sampler, sampler.Sample(), 3)
+}
+
+// follow fetches the given URLs, and then those that the sampler asks for.
+func (s site) follow(sampler *induce.Sampler, next []string, rounds int) []*tree.Page {
 	var pages []*tree.Page
-	for range 4 {
+	for range rounds + 1 {
 		start := len(pages)
 		for _, url := range next {
 			if p, ok := s[urls.Key(url)]; ok {
@@ -212,17 +214,7 @@ func TestURLSchemes(t *testing.T) {
 		})
 		t.Run(name+", live from one thread", func(t *testing.T) {
 			s := newSite(scheme.pages())
-			var sampler induce.Sampler
-			var pages []*tree.Page
-			for next := []string{s.firstThread()}; len(next) > 0; {
-				start := len(pages)
-				for _, url := range next {
-					if p, ok := s[urls.Key(url)]; ok {
-						pages = append(pages, parse(p))
-					}
-				}
-				next = sampler.More(pages[start:])
-			}
+			pages := s.follow(new(induce.Sampler), []string{s.firstThread()}, 10)
 			if len(pages) > 40 {
 				t.Errorf("the sample took %d pages", len(pages))
 			}

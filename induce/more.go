@@ -117,7 +117,7 @@ func (r *rounds) follow(s *sample) {
 		r.want(boardRole, crumb.URL)
 	}
 	for _, list := range s.lists {
-		r.followList(s, list)
+		r.followList(list)
 	}
 	if s.own.Jump || nav.HasView(s.Self()) {
 		return
@@ -130,7 +130,7 @@ func (r *rounds) follow(s *sample) {
 }
 
 // followList wants a few rows of a list, the largest first: they have later pages.
-func (r *rounds) followList(s *sample, list nav.List) {
+func (r *rounds) followList(list nav.List) {
 	const rowsPerList = 4
 	rows := slices.Clone(list.Rows)
 	slices.SortStableFunc(rows, func(a, b nav.Row) int { return cmp.Compare(b.Size(), a.Size()) })

@@ -183,10 +183,11 @@ func Spans(found posts.Result) []nav.Span {
 	return spans
 }
 
-func (j *judge) tryIndex() bool {
+func (j *judge) tryIndex() {
 	byURL := j.hasIndexURL()
 	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.own.Kind != urls.Board && !j.hasBareURL() {
-		return j.reject("it has no posts, and not the URL of a board")
+		j.reject("it has no posts, and not the URL of a board")
+		return
 	}
 	j.Page.SetContent(nil)
 	j.Lists = nav.MainLists(j.Page.Lists())
@@ -198,23 +199,24 @@ func (j *judge) tryIndex() bool {
 	evident := slices.ContainsFunc(j.Lists, func(l nav.List) bool { return l.Evident })
 	switch {
 	case j.link == forum.EntryLink && (j.Firm() || len(j.Lists) > 0):
-		return j.accept(forum.EntryPage, "its URL is the entry")
+		j.accept(forum.EntryPage, "its URL is the entry")
 	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL):
-		return j.accept(forum.IndexPage, "its URL is that of a board")
+		j.accept(forum.IndexPage, "its URL is that of a board")
 	case len(j.Lists) == 0:
-		return j.reject("it has no posts, and no list of threads or boards")
+		j.reject("it has no posts, and no list of threads or boards")
 	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:
-		return j.accept(forum.EntryPage, "it is the entry in another order")
+		j.accept(forum.EntryPage, "it is the entry in another order")
 	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
-		return j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
+		j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
-		return j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
+		j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
 	case j.Firm():
-		return j.reject("it lists threads, but is no board")
+		j.reject("it lists threads, but is no board")
 	case !evident && j.own.Kind != urls.Board || !j.Lists[0].Certain && !evident:
-		return j.reject("it has no posts, and its lists lack the counts that a forum shows")
+		j.reject("it has no posts, and its lists lack the counts that a forum shows")
 	case (j.own.Vague || urls.NamesForum(j.own.First)) && j.Place.Number == 1 && j.URLs.Entry == "":
-		return j.accept(forum.EntryPage, "it lists boards or threads, and its URL names none")
+		j.accept(forum.EntryPage, "it lists boards or threads, and its URL names none")
+	default:
+		j.accept(forum.IndexPage, "it lists threads or boards, with counts")
 	}
-	return j.accept(forum.IndexPage, "it lists threads or boards, with counts")
 }
