@@ -80,6 +80,9 @@ type table struct {
 	rows    []Sample
 	root    *column   // has no cells; its children are the siblings that a record spans
 	columns []*column // parents before children
+
+	spare      []column
+	spareCells []tree.Node
 }
 
 const (
@@ -208,7 +211,13 @@ func (c *column) freeChild(row int, l label, least float64, place, siblings int)
 }
 
 func (t *table) addColumn(parent *column, l label, place, siblings int) *column {
-	c := &column{parent: parent, label: l, place: place, siblings: siblings, cells: make([]tree.Node, len(t.rows))}
+	const batch = 16 // columns allocated at once
+	if len(t.spare) == 0 {
+		t.spare, t.spareCells = make([]column, batch), make([]tree.Node, batch*len(t.rows))
+	}
+	c := &t.spare[0]
+	*c = column{parent: parent, label: l, place: place, siblings: siblings, cells: t.spareCells[:len(t.rows)]}
+	t.spare, t.spareCells = t.spare[1:], t.spareCells[len(t.rows):]
 	for row := range c.cells {
 		c.cells[row] = tree.None
 	}

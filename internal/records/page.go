@@ -80,7 +80,7 @@ func Measure(source *tree.Page) *Page {
 		}
 	}
 	p.text[size], p.linked[size] = text, linked
-	p.Stamps = byline.Stamps(p.Tree, p.lang, tree.Root, tree.Node(size), p.isQuote)
+	p.Stamps = byline.Stamps(p.Tree, p.lang, tree.Root, tree.Node(size), p.hasNoByline)
 	sort.SliceStable(p.Stamps, func(i, j int) bool { return p.Stamps[i].Node < p.Stamps[j].Node })
 	return p
 }
@@ -118,6 +118,19 @@ func mayNameAuthor(class string) bool {
 		}
 	}
 	return false
+}
+
+// hasNoByline reports a subtree that need not be searched for dates: a quote, a menu or a long paragraph.
+func (p *Page) hasNoByline(n tree.Node) bool {
+	const menuNodes, plainNodes = 60, 3
+	whole := p.Subtree(n)
+	switch p.Tag(n) {
+	case atom.Nav, atom.Ul, atom.Header, atom.Footer:
+		return whole.End-n > menuNodes && p.FreeTextIn(whole) < p.TextIn(whole)/20 && p.TextIn(whole) > longParagraph
+	case atom.P:
+		return whole.End-n <= plainNodes && p.FreeTextIn(whole) > longParagraph
+	}
+	return p.isQuote(n)
 }
 
 // isQuote reports a blockquote, unless the software wraps each post in one, or the box around it.

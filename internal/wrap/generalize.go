@@ -25,10 +25,13 @@ const maxRecordSteps = 4
 // Labels start bare, with one class each, and gain further classes and then
 // places among their siblings only while that corrects an example.
 func PathTo(examples []Example) (path Path, wrong int) {
-	levels, reachesTop := sharedAncestors(examples, func(e Example) tree.Node { return e.Record.Start })
+	levels, reachesTop := sharedAncestors(examples, -1, func(e Example) tree.Node { return e.Record.Start })
 	full := Path{Steps: make([]Step, len(levels)), Anchored: reachesTop}
 	for i, level := range levels {
 		full.Steps[i] = bareStep(level)
+	}
+	if last := full.Steps[len(levels)-1]; last.isMarked() && mistakes(Path{Steps: []Step{last}}, examples) == 0 {
+		return Path{Steps: []Step{last}}, 0 // the usual case
 	}
 	wrong = mistakes(full, examples)
 	for _, refine := range []func(Step, []Example) Step{withEveryLabel, withPlace} {
@@ -68,9 +71,9 @@ func RecordPath(records []Record) Path {
 	for i, record := range records {
 		examples[i] = Example{record, record.Start}
 	}
-	levels, _ := sharedAncestors(examples, func(Example) tree.Node { return tree.Root + 1 })
+	levels, _ := sharedAncestors(examples, maxRecordSteps, func(Example) tree.Node { return tree.Root + 1 })
 	var path Path
-	for i := len(levels) - 1; i >= 0 && len(path.Steps) < maxRecordSteps; i-- {
+	for i := len(levels) - 1; i >= 0; i-- {
 		step := bareStep(levels[i])
 		if path.Steps = slices.Insert(path.Steps, 0, step); step.isMarked() {
 			break
@@ -82,11 +85,14 @@ func RecordPath(records []Record) Path {
 func (s Step) isMarked() bool { return len(s.Classes) > 0 || s.ID != "" || s.Prop != "" }
 
 // sharedAncestors climbs from the examples' elements while their tags agree
-// and none passes its top node. It returns the levels, outermost first.
-func sharedAncestors(examples []Example, top func(Example) tree.Node) (levels [][]Example, reachesTop bool) {
+// and none passes its top node. It returns the levels, outermost first: at
+// most so many, or all for -1.
+func sharedAncestors(examples []Example, most int, top func(Example) tree.Node) (levels [][]Example, reachesTop bool) {
 	level := slices.DeleteFunc(slices.Clone(examples), func(e Example) bool { return e.Node == tree.None })
 	for len(level) > 0 {
-		levels = append(levels, level)
+		if levels = append(levels, level); len(levels) == most {
+			break
+		}
 		level = slices.Clone(level)
 		above := 0
 		for i := range level {
