@@ -45,6 +45,7 @@ func TestDamageCostsOneRecord(t *testing.T) {
 		"length enormous":   {lengths(func(int) any { return 1 << 30 }), plain},
 		"length no number":  {lengths(func(int) any { return "-1" }), plain},
 		"header cut":        {func(r string) string { return r[:60] }, plain},
+		"type cut":          {func(r string) string { return r[:13] }, plain},
 		"version line lost": {func(r string) string { return "XXXX" + r[4:] }, plain},
 		"cut in half":       {plain, func(m string) string { return m[:len(m)/2] }},
 		"bytes lost":        {plain, func(m string) string { return m[:400] + m[440:] }},
@@ -97,6 +98,19 @@ func TestLengthThatEndsOnABlankLineOfTheNextRecord(t *testing.T) {
 	got := read(join(records))
 	got.wantPages(t, 3, 500, 0)
 	got.wantDamage(t, records, 0)
+}
+
+func TestLowerCaseRecordsAreFoundAfterDamageAndCuts(t *testing.T) {
+	records := each(strings.NewReplacer("WARC/", "warc/").Replace, pageRecords(4, 100))
+	records[1] = records[1][:60]
+	file := join(records)
+	for step := 50; step <= len(file); step++ {
+		got := readInRanges(t, file, step)
+		got.wantPages(t, 4, 100, 1)
+		if got.wantDamage(t, records, 1); got.damage[0].URL != "" {
+			t.Fatalf("%v names a URL that was cut", got.damage[0])
+		}
+	}
 }
 
 func TestDamagedARC(t *testing.T) {

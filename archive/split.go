@@ -105,7 +105,8 @@ func (f *File) boundary(s *scratch, at, limit int64) (int64, error) {
 	}
 }
 
-// isLink reports whether a record can be part of a chain.
+// isLink reports whether a record can be part of a chain. In a plain file it
+// must be one that a search meets, wherever that starts.
 func (f *File) isLink(rec *record.Record) bool {
-	return rec.Stored != nil && (f.layout.compression != unpack.Plain || rec.Gap == len(record.Separator))
+	return rec.Stored != nil && (f.layout.compression != unpack.Plain || rec.Gap == len(record.Separator) && record.IsFindable(rec.Bytes))
 }

@@ -94,13 +94,22 @@ func (h *Header) parseWARC(data []byte) (err error) {
 			h.Truncated = true
 		}
 	})
-	if merged || err == nil && h.Type == nil {
+	if merged || err == nil && (h.Type == nil || brokeBeforeType(data[:h.Size])) {
 		return errBrokenHeader
 	}
 	return err
 }
 
-var errBrokenHeader = errors.New("record's header is damaged")
+// brokeBeforeType spots a header that ran into the next before giving its own type.
+func brokeBeforeType(header []byte) bool {
+	if _, fields, _ := bytes.Cut(header, []byte("\n")); message.HasPrefix(fields, "warc-type:") {
+		return false
+	}
+	at := FindWARC(header[1:])
+	return at >= 0 && header[at] != '/' // a URL may end as a version line does
+}
+
+var errBrokenHeader = errors.New("record's header is damaged or cut short")
 
 // parseARC reads "URL address date type length", where version 2 has five more
 // fields before the length, and careless writers leave spaces in the URL.

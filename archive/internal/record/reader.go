@@ -133,10 +133,16 @@ func (r *Reader) readHeader() error {
 			if len(r.s.Bytes()) > size {
 				continue
 			}
-			if _ = r.record.Parse(r.s.Bytes()); !Starts(r.s.Bytes()) { // need may have moved the bytes
-				fault = errJunk
+			if fault = errJunk; Starts(r.s.Bytes()) {
+				fault = errBrokenHeader
 			}
 		}
+		// Only the fields before the next record are this one's.
+		data := r.s.Bytes()
+		if next := r.find(data[1:min(len(data), message.MaxHeader)]); next >= 0 {
+			data = data[:1+next]
+		}
+		_ = r.record.Parse(data)
 		return r.skipFault(fault, 1)
 	}
 }

@@ -12,7 +12,7 @@ func TestHeaders(t *testing.T) {
 		"http://a/b c 192.0.2.1 20010203040506 text/html 12\n":                                 "response http://a/b c 12 <nil>",
 		"WARC/1.1\r\nWARC-Type: response\r\nContent-Len":                                       "response  -1 header is cut short",
 		"WARC/1.1\nWARC-Type: a\nContent-Length: 99999999999999999999\n\n":                     "a  -1 record has no valid length",
-		"WARC/1.1\nWARC-Type: a\nX: yWARC/1.1\nWARC-Type: b\nContent-Length: 1\n\n":            "b  -1 record's header is damaged",
+		"WARC/1.1\nWARC-Type: a\nX: yWARC/1.1\nWARC-Type: b\nContent-Length: 1\n\n":            "b  -1 record's header is damaged or cut short",
 		"Date: 192.0.2.1 20010203040506 text/html 12\n":                                        "  -1 junk where a record should start",
 	} {
 		var h Header

@@ -47,18 +47,26 @@ func (r *Reader) find(data []byte) int {
 // FindWARC returns the place of the first version line that has a field after
 // it, or -1. It need not start a line, since the record before may be cut.
 func FindWARC(data []byte) int {
-	for at := 0; ; at++ {
-		skip := bytes.Index(data[at:], []byte("WARC/"))
+	for slash := len("WARC"); slash < len(data); slash++ {
+		skip := bytes.IndexByte(data[slash:], '/')
 		if skip < 0 {
-			return -1
+			break
 		}
-		if at += skip; startsWARC(data[at:]) {
-			_, next, _ := bytes.Cut(data[at:], []byte("\n"))
-			if message.HasPrefix(next, "warc-") || message.HasPrefix(next, "content-") {
-				return at
-			}
+		slash += skip
+		if at := slash - len("WARC"); data[at]|0x20 == 'w' && IsFindable(data[at:]) {
+			return at
 		}
 	}
+	return -1
+}
+
+// IsFindable reports whether FindWARC would stop at the start of data.
+func IsFindable(data []byte) bool {
+	if !startsWARC(data) {
+		return false
+	}
+	_, next, _ := bytes.Cut(data, []byte("\n"))
+	return message.HasPrefix(next, "warc-") || message.HasPrefix(next, "content-")
 }
 
 func findARC(data []byte) int {
