@@ -179,7 +179,8 @@ func groupSightings(of forum.PageType, seen []sighting) (schemes []*scheme, irre
 		schemes[i].turns, schemes[i].seen = append(schemes[i].turns, turn), append(schemes[i].seen, s)
 	}
 	slices.SortStableFunc(schemes, func(a, b *scheme) int { return cmp.Compare(len(b.seen), len(a.seen)) })
-	return schemes, irregular
+	const maxSchemes = 3 // a forum may have changed its URLs, but more are misread links
+	return schemes[:min(len(schemes), maxSchemes)], irregular
 }
 
 // markPosition marks the number that a later page's URL says is its page or offset.

@@ -51,6 +51,9 @@ func (l *locator) numberBeyond(known PageLink, url, key string) int {
 	return known.Number + (turn.Value-back.Value)/step
 }
 
+// maxNeighbours is more links than a pagination without numbers has.
+const maxNeighbours = 16
+
 // A neighbour is a link to another page, in a pagination without numbers.
 type neighbour struct {
 	url       string
@@ -234,7 +237,6 @@ func (l *locator) neighbours(place *Place) []neighbour {
 	// All pages share their first page's URL but for its end, or else its id.
 	_, stem := urls.Split(place.First)
 	stem = stem[:max(len(stem)-len("-1-1.html"), len(stem)/2)]
-	const maxNeighbours = 16
 	for _, link := range l.links {
 		if len(found) < maxNeighbours && (strings.Contains(link.URL, stem) || strings.Contains(link.URL, place.ID)) && !l.InContent(link.Node) {
 			if direction := l.linkDirection(link); direction != 0 || link.Fragment == "" && l.mayBeFlip(link.URL) {
@@ -294,6 +296,9 @@ func (p *Page) Sequels(first string) []string {
 		}
 		if a := urls.Parse(link.URL, ""); !a.Echo && !a.Jump && a.Kind != urls.Aside && !slices.Contains(sequels, link.URL) {
 			sequels = append(sequels, link.URL)
+		}
+		if len(sequels) == maxNeighbours {
+			break
 		}
 	}
 	return sequels

@@ -40,6 +40,8 @@ const (
 	maxRowNodes = 400
 	// minUnknownRows is how many like rows make a list where the URLs say nothing.
 	minUnknownRows = 2
+	// maxGroups bounds the work on a page whose links all differ in shape.
+	maxGroups = 128
 )
 
 // Lists returns the page's lists of threads and boards, in page order.
@@ -52,9 +54,9 @@ func (p *Page) Lists() []List {
 	// Groups whose URLs are known to be threads or boards come first. Where one
 	// proves a list, the other links in its rows need not be tried.
 	groups := p.groups()
-	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.promise(), a.promise()) })
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Or(b.promise()-a.promise(), len(b.links)-len(a.links)) })
 	var candidates []List
-	for _, g := range groups {
+	for _, g := range groups[:min(len(groups), maxGroups)] {
 		covers := func(l List) bool { return l.Evident && p.target(l.Rows[0].Link).kind == l.Kind && l.follows(g) }
 		if g.promise() < 2 && slices.ContainsFunc(candidates, covers) {
 			continue

@@ -124,7 +124,7 @@ func (p *Page) readHead(drop []string) {
 		switch p.Tag(n) {
 		case atom.Title:
 			if p.head.title == "" && p.FirstChild(n) != tree.None {
-				p.head.title = tidy(p.Data(n + 1))
+				p.head.title = clip(p.Data(n + 1))
 			}
 		case atom.Link:
 			switch p.Attr(n, "rel") {
@@ -138,7 +138,7 @@ func (p *Page) readHead(drop []string) {
 		case atom.Meta:
 			switch name := p.Attr(n, "property") + p.Attr(n, "name"); {
 			case name == "og:title":
-				p.head.openGraphTitle = tidy(p.Attr(n, "content"))
+				p.head.openGraphTitle = clip(p.Attr(n, "content"))
 			case name == "og:site_name":
 				p.head.siteName = tidy(p.Attr(n, "content"))
 			case name == "og:url":
@@ -240,6 +240,14 @@ func (p *Page) visibleText(n tree.Node) string {
 		return ""
 	}
 	return tidy(p.Data(n))
+}
+
+// clip tidies a title and bounds it: it is searched for each text of the page,
+// and a <title> that is left open holds all the rest.
+func clip(title string) string {
+	const maxTitleBytes = 1024
+	title = tidy(title)
+	return strings.ToValidUTF8(title[:min(len(title), maxTitleBytes)], "")
 }
 
 // tidy trims a text and collapses its white space.
