@@ -297,7 +297,7 @@ func TestALargeFileIsSharedAmongWorkers(t *testing.T) {
 	noise := make([]byte, minUnitBytes/20)
 	var pages []synth.Page
 	for i := range 64 {
-		rand.NewChaCha8([32]byte{byte(i)}).Read(noise)
+		_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(noise) // never fails
 		pages = append(pages, synth.Page{URL: fmt.Sprintf("http://s%d.test/", i), Status: 200, HTML: "<html>" + string(noise)})
 	}
 	o := over(t, writeWARC(t, pages))

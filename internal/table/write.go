@@ -20,7 +20,7 @@ const (
 
 // A Writer writes one zstd Parquet part. It is not safe for concurrent use.
 type Writer[R any] struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	columns []column
 	row     R   // a place for reflection that needs no allocation
 	batched int // rows that the columns hold
@@ -30,7 +30,7 @@ type Writer[R any] struct {
 // NewWriter starts a part on w.
 func (t Table[R]) NewWriter(w io.Writer) *Writer[R] {
 	schema := t.Schema()
-	file := parquet.NewWriter(w, schema,
+	file := parquet.NewGenericWriter[any](w, schema,
 		parquet.Compression(zstdCodec{}),
 		parquet.PageBufferSize(pageBytes),
 		parquet.WriteBufferSize(0),

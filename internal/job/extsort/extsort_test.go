@@ -144,6 +144,7 @@ func TestEveryDamagedByteIsNoticed(t *testing.T) {
 
 func TestCancellingEndsTheMerge(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	s := New(ctx, 1<<20, t.TempDir())
 	defer s.Close()
 	fill(t, s, randomRecords(100))
