@@ -11,7 +11,7 @@ import (
 )
 
 // forumWords are parts of the words by which sites link to their forums.
-const forumWords = "forum foro fórum foorum форум φόρουμ board bbs communit comunid communaut gemeinschaft " +
+const forumWords = "forum foro fórum foorum форум φόρουμ board bbs community communities comunid communaut gemeinschaft " +
 	"discus diskus dyskus topic thread сообществ 论坛 論壇 社区 掲示板 フォーラム 게시판 포럼 منتد انجمن פורום เว็บบอร์ด diễn"
 
 // A forumSearch orders the links of pages that are no part of a forum: first
