@@ -112,7 +112,7 @@ func (s *scan) records(stream unpack.Stream, offset int64) bool {
 		response, err := s.next(s.file, reader)
 		damage, damaged := errors.AsType[*RecordError](err)
 		switch {
-		case err == io.EOF:
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
 			return true
 		case err != nil && !damaged:
 			return s.fail(err)
@@ -150,7 +150,7 @@ func (d *Decoder) Decode(file string, offset int64, data []byte) (*Response, err
 func (s *scratch) decode(file string, offset int64, data, dictionary []byte) (*Response, error) {
 	format := unpack.Format{Compression: unpack.Detect(data), Dictionary: dictionary}
 	response, err := s.next(file, record.NewReader(s.buffers.StreamBytes(format, data, offset, record.Starts)))
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failed read
 		return nil, &RecordError{File: file, Offset: offset, Err: ErrNoResponse}
 	}
 	return response, err

@@ -87,9 +87,9 @@ func (f *File) boundary(s *scratch, at, limit int64) (int64, error) {
 		rec, err := reader.Next()
 		_, broken := errors.AsType[*record.Fault](err)
 		switch {
-		case err == io.EOF && first == none:
+		case err == io.EOF && first == none: //nolint:errorlint // a wrapped EOF is a failed read
 			return limit, nil
-		case err == io.EOF:
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
 			return first, nil
 		case err != nil && !broken:
 			return 0, err
