@@ -221,8 +221,19 @@ func (w *walker) isFurniture(n tree.Node, class hints.Class) bool {
 		return false
 	}
 	suspect := class.Has(hints.Control|hints.Edited|hints.Advert) && !class.Has(hints.Body) && (w.t.IsBlock(n) || !class.Has(hints.Content)) ||
-		hints.IsConcealed(w.t, n) || w.isCaption(n, class)
+		hints.IsConcealed(w.t, n) && !w.isSpoiler(n) || w.isCaption(n, class)
 	return suspect && w.t.End(n)-n < maxFurniture && len(w.t.Text(n)) <= maxFurniture && !w.isWholeBody(n)
+}
+
+// isSpoiler reports text that its author hid, and that a click shows.
+func (w *walker) isSpoiler(n tree.Node) bool {
+	const reach = 3
+	for up := 0; up < reach && n > w.body; up, n = up+1, w.t.Parent(n) {
+		if strings.Contains(w.t.Attr(n, "class"), "poiler") {
+			return true
+		}
+	}
+	return false
 }
 
 // isCaption reports the bar over a block of code, or the file name under a picture.

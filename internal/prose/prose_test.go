@@ -27,6 +27,7 @@ func TestText(t *testing.T) {
 		{`<code>if x:<br>&nbsp;&nbsp;y</code>`, "if x:\n  y"},
 		{`<div class="codebox"><p>Code: <a href="#">Select all</a></p><pre>y</pre></div>`, "y"},
 		{`fine <img class="smilie" alt=":)"> <img alt="🚲" src="b.png"> <img alt="My bike" src="c.jpg">`, "fine :) 🚲"},
+		{`<div class="spoiler"><div style="display:none">it ends</div></div><div hidden>menu</div>`, "it ends"},
 		{"de&shy;railleur", "derailleur"},
 		{`yes<button>Like</button><span class="sr-only">new</span><script>x()</script>`, "yes"},
 		{`yes<br>Last edited by ann on 2 April 2012, 15:10`, "yes"},
