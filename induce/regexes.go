@@ -181,8 +181,13 @@ func (l *urlLearner) gatherBoards() {
 			}
 		}
 	}
+	// Where boards have ids, a crumb without one is a link of a menu.
+	hasID := func(e urls.Example) bool { return urls.HasNumber(urls.Parse(e.URL, e.Name).ID) }
+	numbered := len(l.boards.examples) > 1 && !slices.ContainsFunc(l.boards.examples, func(e urls.Example) bool { return !hasID(e) })
 	for _, e := range crumbs.examples {
-		l.boards.add(e.URL, e.Name)
+		if !numbered || hasID(e) || urls.Parse(e.URL, e.Name).Kind == urls.Board {
+			l.boards.add(e.URL, e.Name)
+		}
 	}
 	if len(l.boards.examples) > 0 {
 		return
