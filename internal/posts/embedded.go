@@ -47,7 +47,7 @@ func embeddedPosts(p *tree.Page, set setting) []forum.Post {
 		if decoder.Decode(&value) != nil {
 			continue
 		}
-		h := harvest{page: p, seen: map[[2]string]bool{}}
+		h := harvest{page: p, seen: map[[2]string]bool{}, titles: map[string]bool{}}
 		// Objects that each have a title are threads in a list.
 		if h.walk(value, 0, 0); len(h.posts) > len(best) && len(h.titles) <= max(1, len(h.posts)/2) {
 			best = h.posts
@@ -81,7 +81,7 @@ func embeddedJSON(p *tree.Page) []string {
 type harvest struct {
 	page   *tree.Page
 	posts  []forum.Post
-	titles []string
+	titles map[string]bool
 	seen   map[[2]string]bool
 }
 
@@ -152,8 +152,8 @@ func (h *harvest) add(object map[string]any, within int) bool {
 		return false
 	}
 	h.seen[[2]string{post.Author, text}] = true
-	if title := scalar(member(object, []string{"title", "headline", "subject"})); title != "" && !slices.Contains(h.titles, strings.TrimPrefix(title, "Re: ")) {
-		h.titles = append(h.titles, strings.TrimPrefix(title, "Re: "))
+	if title := scalar(member(object, []string{"title", "headline", "subject"})); title != "" {
+		h.titles[strings.TrimPrefix(title, "Re: ")] = true
 	}
 	post.PostedAt = date.Resolve(h.page.CapturedAt, dates.Unknown)
 	if within > 1 { // the first post holds all the others

@@ -45,6 +45,8 @@ func TestQuotes(t *testing.T) {
 		{`<blockquote>why</blockquote>own`, `||why`},
 		{`<blockquote><cite><a href="/?p=3#p3">ann wrote:</a></cite>why</blockquote>own`, `ann|3|why`},
 		{`<div class="x"><cite>Аня пишет:</cite><blockquote>why</blockquote></div>own`, `Аня||why`},
+		{`<div class="quote"><aside><div class="from">ann said: <a href="/posts/3#post-3">↑</a></div><blockquote>why</blockquote></aside></div>own`, `ann|3|why`},
+		{`<div class="quote"><div class="from">ann: <a href="#">↑</a></div><blockquote>why</blockquote></div>own`, `ann||why`},
 		{`<p>ann wrote:</p><blockquote>why</blockquote>own`, `ann||why`},
 		{`<aside class="quote" data-username="ann" data-post="3"><div class="title">ann:</div><blockquote>why</blockquote></aside>own`, `ann|3|why`},
 		{`<div><div>Quote:</div><table><tr><td><div>Originally Posted by <b>ann</b></div>why</td></tr></table></div>own`, `ann||why`},

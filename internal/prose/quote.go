@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -40,9 +41,12 @@ func (a *attribution) read(r *Reader, n tree.Node) {
 
 func (a *attribution) readLine(line, lang string) {
 	if a.author == "" {
-		a.author = byline.NameIn(strings.Trim(line, " :："), lang)
+		a.author = byline.NameIn(strings.Trim(withoutArrow(line), " :："), lang)
 	}
 }
+
+// withoutArrow drops the sign with which an attribution links to its source.
+func withoutArrow(line string) string { return strings.TrimRight(line, " ↑⇑▲^»→") }
 
 func (a *attribution) readAttributes(t *tree.Tree, n tree.Node) {
 	for name, value := range t.Attrs(n) {
@@ -172,7 +176,7 @@ func (r *Reader) flatText(i int) string {
 
 // isAttribution reports a line such as "Quote:", "ann wrote:" or "Originally posted by ann".
 func isAttribution(line, lang string) bool {
-	if line == "" || len(line) > maxHeader {
+	if line = withoutArrow(line); line == "" || len(line) > maxHeader {
 		return false
 	}
 	words := strings.Fields(line)
@@ -218,7 +222,10 @@ func (w *walker) quote(n tree.Node) {
 		w.header.nativeID = w.firstPostLink(n)
 	}
 	w.Quotes[place] = forum.Quote{Author: w.header.author, Text: text, NativeID: w.header.nativeID}
-	if text == "" {
+	if w.t.Tag(n) != atom.Blockquote && len(w.Quotes) > place+1 {
+		foldHeader(&w.Quotes[place], &w.Quotes[place+1])
+	}
+	if w.Quotes[place].Text == "" {
 		w.Quotes = slices.Delete(w.Quotes, place, place+1)
 	}
 	if w.out, w.header = outer, outerHeader; w.quoting == 0 {
@@ -226,6 +233,16 @@ func (w *walker) quote(n tree.Node) {
 	}
 	if w.t.IsBlock(n) {
 		w.out.gap(paragraphGap)
+	}
+}
+
+// foldHeader gives the attribution of a box that holds nothing else to the quote within it.
+func foldHeader(box, inner *forum.Quote) {
+	if name, found := strings.CutSuffix(withoutArrow(box.Text), ":"); found && byline.IsName(name) {
+		box.Author, box.Text = cmp.Or(box.Author, name), ""
+	}
+	if box.Text == "" {
+		inner.Author, inner.NativeID = cmp.Or(inner.Author, box.Author), cmp.Or(inner.NativeID, box.NativeID)
 	}
 }
 

@@ -71,7 +71,14 @@ func (w *writer) words(text string) {
 // which editors leave in the text and which would split a word for a reader of the tables.
 func isInvisible(r rune) bool { return r == 0xAD || r == 0x200B || r == 0xFEFF }
 
-func (w *writer) lastLine() string { return string(w.text[bytes.LastIndexByte(w.text, '\n')+1:]) }
+// lastLine returns the line being written, or "" if it is too long to introduce a quote.
+func (w *writer) lastLine() string {
+	tail := w.text[max(0, len(w.text)-maxHeader-1):]
+	if line := tail[bytes.LastIndexByte(tail, '\n')+1:]; len(line) <= maxHeader {
+		return string(line)
+	}
+	return ""
+}
 
 func (w *writer) dropLastLine() {
 	w.text = bytes.TrimRight(w.text[:bytes.LastIndexByte(w.text, '\n')+1], "\n")
