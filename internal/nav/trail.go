@@ -170,7 +170,7 @@ func (p *Page) crumbsIn(box tree.Node) []tree.Link {
 			crumbs, depth = nil, lists
 		}
 		repeats := slices.ContainsFunc(crumbs, func(c tree.Link) bool { return c.URL == link.URL })
-		if lists <= depth && !repeats && p.target(link).kind != urls.Aside && !strings.HasPrefix(p.Attr(link.Node, "href"), "#") {
+		if lists <= depth && !repeats && p.target(link).kind != urls.Aside && !p.target(link).Jump && !strings.HasPrefix(p.Attr(link.Node, "href"), "#") {
 			crumbs = append(crumbs[:min(len(crumbs), maxCrumbs)], link)
 		}
 	}

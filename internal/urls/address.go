@@ -374,6 +374,10 @@ func (r *reading) kindOfRoute(words role, isScript bool) Kind {
 			if last := r.segments[len(r.segments)-1].text; i > 0 && isSlug(last) && HasNumber(last) {
 				kind = Unknown
 			}
+		case isScriptSegment(s) && !roleOf(stem).is(boardRoute):
+			if kind == Board {
+				kind = Unknown // the word before was the forum's directory
+			}
 		case is.is(boardRoute) && i+1 < len(r.segments) && !isScript:
 			// What lies deeper may be a sub-board, but is more often a thread.
 			last := r.segments[len(r.segments)-1].text

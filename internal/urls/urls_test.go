@@ -115,7 +115,7 @@ func TestKind(t *testing.T) {
 		Thread:  "/viewtopic.php?p=9 /index.php?showtopic=7 /questions/7/oil /members/forums/topic/oil/",
 		Board:   "/viewforum.php?f=2 /index.php?board=2.0 /forums/bikes.2/ /bikes-f2.html",
 		Aside:   "/search.php?t=7 /index.php?action=profile;u=3 /users/ann/topics/started /issues/7 /newreply.php?tid=7",
-		Unknown: "/ /2020/05/oil/ /rate.php?tid=7 /forum/members/7-oil-the-chain.html",
+		Unknown: "/ /2020/05/oil/ /rate.php?tid=7 /forum/app.php/help/rules /forum/members/7-oil-the-chain.html",
 	} {
 		for target := range strings.FieldsSeq(targets) {
 			if got := Parse(host+target, "").Kind; got != want {
