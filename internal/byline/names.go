@@ -199,7 +199,7 @@ func nameAmong(words []string, dated bool) string {
 			}
 		}
 	}
-	return strings.TrimRight(strings.Join(words, " "), ":,：")
+	return strings.TrimPrefix(strings.TrimRight(strings.Join(words, " "), ":,："), "@")
 }
 
 func hasWord(text string) bool {

@@ -247,7 +247,7 @@ func (w *walker) isCaption(n tree.Node, class hints.Class) bool {
 		return w.t.Tag(n) == atom.Div && w.t.Tag(parent) == atom.A
 	}
 	next := w.t.NextSibling(n)
-	return w.t.IsBlock(n) && next != tree.None && hints.OfName(around).Has(hints.Code) && w.t.PrevSibling(n) == tree.None &&
+	return w.t.IsBlock(n) && next != tree.None && hints.OfName(around)&(hints.Code|hints.Quote) == hints.Code && w.t.PrevSibling(n) == tree.None &&
 		(class.Has(hints.Heading) || w.t.Tag(next) == atom.Pre) && w.t.Tag(n) != atom.Pre
 }
 

@@ -33,7 +33,7 @@ func (a *attribution) read(r *Reader, n tree.Node) {
 		if href := t.Attr(in, "href"); !byline.IsProfile(href) && a.nativeID == "" {
 			a.nativeID = byline.PostIDInLink(href)
 		} else if name := t.Text(in); a.author == "" && byline.IsProfile(href) && byline.IsName(name) {
-			a.author = name
+			a.author = strings.TrimPrefix(name, "@")
 		}
 	}
 	a.readLine(t.Text(n), r.Lang)
@@ -80,7 +80,7 @@ func (w *walker) isHeader(n tree.Node, class hints.Class) bool {
 
 // nextElement returns the sibling that follows n with no text between, or tree.None.
 func (w *walker) nextElement(n tree.Node) tree.Node {
-	for n = w.t.NextSibling(n); n != tree.None && w.t.IsText(n); n = w.t.NextSibling(n) {
+	for n = w.t.NextSibling(n); n != tree.None && (w.t.IsText(n) || w.t.Tag(n) == atom.Br); n = w.t.NextSibling(n) {
 		if strings.TrimSpace(w.t.Data(n)) != "" {
 			return tree.None
 		}
@@ -280,14 +280,17 @@ func (w *walker) isLeadIn(line string) bool {
 		return false
 	}
 	name := byline.NameIn(strings.Trim(line, " :："), w.Lang)
-	known := slices.ContainsFunc(w.Earlier[max(0, len(w.Earlier)-echoReach):], func(p forum.Post) bool { return p.Author == name })
-	return known || name == "" || !strings.Contains(name, " ") && !strings.Contains(line, " sa")
+	return w.hasPosted(name) || name == "" || line[0] == '@' || !strings.Contains(name, " ") && !strings.Contains(line, " sa")
+}
+
+func (w *walker) hasPosted(name string) bool {
+	return name != "" && slices.ContainsFunc(w.Earlier[max(0, len(w.Earlier)-echoReach):], func(p forum.Post) bool { return p.Author == name })
 }
 
 func (w *walker) withoutHeaderLines(text string) string {
 	for {
 		line, rest, _ := strings.Cut(text, "\n")
-		if !isAttribution(line, w.Lang) {
+		if name, bare := strings.CutSuffix(line, ":"); !isAttribution(line, w.Lang) && (!bare || rest == "" || !w.hasPosted(name)) {
 			return text
 		}
 		w.header.readLine(line, w.Lang)
