@@ -7,6 +7,6 @@ linters:
     rules:
       # Word lists in other languages look like misspelled English.
       - linters: [misspell]
-        path: (internal/(dates|records|posts|nav|gate|lang)|datasets)/
+        path: (internal/(dates|hints|posts|nav|gate|lang)|datasets)/
 formatters:
   enable: [gofmt]

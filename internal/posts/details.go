@@ -60,7 +60,7 @@ const maxCountText = 36
 func postCount(t *tree.Tree, texts []tree.Node) *int {
 	for i, n := range texts {
 		text := hints.Collapse(t.Data(n))
-		label := strings.Trim(text, "0123456789,.:：'  ")
+		label := strings.Trim(text, "0123456789,.:：' ")
 		if len(text) > maxCountText || label == "" || strings.Count(label, " ") > 1 || !hints.In(label).Has(hints.SaysPostCount) {
 			continue
 		}
