@@ -7,7 +7,7 @@ import "strings"
 func PostIDIn(name string) string {
 	found := ""
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' || r == ':' || r == '.' }) {
-		digits := strings.TrimLeft(part, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+		digits := strings.TrimLeftFunc(part, func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' })
 		switch {
 		case digits == "":
 		case isNumber(digits):
@@ -21,7 +21,14 @@ func PostIDIn(name string) string {
 	return found
 }
 
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func isNumber(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}
 
 func isWordOfID(text string) bool {
 	const shortest, longest = 5, 40
@@ -36,7 +43,7 @@ func PostIDInLink(href string) string {
 		return id
 	}
 	previous, namesPost := "", false
-	for word := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&;=-.", r) }) {
+	for word := range strings.FieldsFuncSeq(address, isURLSeparator) {
 		if isNumber(word) && (isPostWord(previous) || previous == "id" && namesPost) {
 			return word
 		}
@@ -45,7 +52,14 @@ func PostIDInLink(href string) string {
 	return ""
 }
 
+func isURLSeparator(r rune) bool {
+	return r == '/' || r == '?' || r == '&' || r == ';' || r == '=' || r == '-' || r == '.'
+}
+
 func isPostWord(word string) bool {
+	if word == "" || !strings.Contains("pmcPMC", word[:1]) {
+		return false
+	}
 	switch strings.ToLower(word) {
 	case "p", "pid", "post", "posts", "postid", "post_id", "msg", "message", "comment", "cid":
 		return true

@@ -20,7 +20,7 @@ const (
 
 // setRole tells what a date is the date of, from the words before it, else
 // from a label on the line above, from the words after it, or from class names.
-func (s *scanner) setRole(stamp *Stamp, words, above string, alone bool) {
+func (s *Scanner) setRole(stamp *Stamp, words, above string, alone bool) {
 	label := hints.In(words)
 	if strings.TrimSpace(stamp.Before) == "" && len(above) <= maxLabel && strings.Count(above, " ") <= 2 && !strings.ContainsAny(above, "0123456789") {
 		label = hints.In(above) & (hints.SaysJoined | hints.SaysLatest)
@@ -45,7 +45,7 @@ func (s *scanner) setRole(stamp *Stamp, words, above string, alone bool) {
 // ownWords returns the words that may label a date: those of a stretch of its
 // line, without links and the start of long texts, since a subject or a user
 // name may hold any word.
-func (s *scanner) ownWords(pieces []piece, from, to int, date tree.Node) string {
+func (s *Scanner) ownWords(pieces []piece, from, to int, date tree.Node) string {
 	for _, p := range pieces {
 		if p.start <= to && to < p.start+len(p.text) {
 			date = max(date, p.node)

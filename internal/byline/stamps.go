@@ -73,7 +73,16 @@ const (
 // Stamps lists the dates among the nodes from start up to end, in document
 // order, leaving out the subtrees that skip accepts.
 func Stamps(t *tree.Tree, lang string, start, end tree.Node, skip func(tree.Node) bool) []Stamp {
-	s := scanner{t: t, lang: lang}
+	return NewScanner(t, lang).Stamps(start, end, skip)
+}
+
+// NewScanner returns a scanner for one page. Scanning several ranges with one saves work.
+func NewScanner(t *tree.Tree, lang string) *Scanner { return &Scanner{t: t, lang: lang} }
+
+// Stamps is like the function of that name.
+func (s *Scanner) Stamps(start, end tree.Node, skip func(tree.Node) bool) []Stamp {
+	t := s.t
+	s.stamps, s.previous = nil, ""
 	blockEnds := make([]tree.Node, 0, 32)
 	for n := start; n < end; n++ {
 		for len(blockEnds) > 0 && blockEnds[len(blockEnds)-1] <= n {
@@ -98,9 +107,9 @@ func Stamps(t *tree.Tree, lang string, start, end tree.Node, skip func(tree.Node
 	return s.stamps
 }
 
-// A scanner gathers the text of one line at a time, since a date may run over
+// A Scanner gathers the text of one line at a time, since a date may run over
 // several inline elements and its label may stand in another.
-type scanner struct {
+type Scanner struct {
 	t        *tree.Tree
 	lang     string
 	pieces   []piece
@@ -108,6 +117,7 @@ type scanner struct {
 	marked   []mark
 	previous string // the line above, which may be this one's label
 	stamps   []Stamp
+	dateless [128]string // lines that had no date; most labels recur in every post
 }
 
 type piece struct {
@@ -123,7 +133,7 @@ type mark struct {
 	at    int
 }
 
-func (s *scanner) addText(n tree.Node) {
+func (s *Scanner) addText(n tree.Node) {
 	text := strings.TrimSpace(s.t.Data(n))
 	if len(text) < 4*maxLine {
 		text = hints.Collapse(text)
@@ -134,7 +144,7 @@ func (s *scanner) addText(n tree.Node) {
 	}
 }
 
-func (s *scanner) addAttribute(n tree.Node) {
+func (s *Scanner) addAttribute(n tree.Node) {
 	if s.t.End(n)-n > maxDateNodes {
 		return
 	}
@@ -150,7 +160,7 @@ func (s *scanner) addAttribute(n tree.Node) {
 	if s.tryAttribute(n, s.t.Attr(n, "datetime")) {
 		return
 	}
-	if tag := s.t.Tag(n); tag != atom.A && tag != atom.I {
+	if tag := s.t.Tag(n); tag != atom.A && tag != atom.I && s.t.End(n)-n <= maxDateNodes/2 {
 		for name, value := range s.t.Attrs(n) {
 			if namesDate(name) && s.tryAttribute(n, value) {
 				return
@@ -169,7 +179,7 @@ func namesDate(attribute string) bool {
 		isData && (strings.Contains(name, "time") || strings.Contains(name, "date") || name == "utc" || name == "original-title" || name == "tippy-content")
 }
 
-func (s *scanner) tryAttribute(n tree.Node, value string) bool {
+func (s *Scanner) tryAttribute(n tree.Node, value string) bool {
 	if len(value) < len("1/1/01") || len(value) > maxDate || !hasYear(value) && !strings.Contains(value, ":") {
 		return false
 	}
@@ -193,7 +203,7 @@ func hasYear(value string) bool {
 	return false
 }
 
-func (s *scanner) endLine() {
+func (s *Scanner) endLine() {
 	switch {
 	case len(s.pieces) == 0 && len(s.marked) == 0:
 		return
@@ -206,7 +216,7 @@ func (s *scanner) endLine() {
 }
 
 // readLongLine looks only at the dates that have an element to themselves.
-func (s *scanner) readLongLine() {
+func (s *Scanner) readLongLine() {
 	marked := s.marked
 	for _, p := range s.pieces {
 		own := 0
@@ -224,12 +234,9 @@ func (s *scanner) readLongLine() {
 	s.previous = ""
 }
 
-func (s *scanner) readLine(pieces []piece, marked []mark) {
+func (s *Scanner) readLine(pieces []piece, marked []mark) {
 	line := joined(pieces)
-	var found []dates.Match
-	if mayHoldDate(line) {
-		found = dates.Find(line, s.lang)
-	}
+	found := s.find(line)
 	above := s.previous
 	if s.previous = line; len(found)+len(marked) == 0 {
 		return
@@ -263,6 +270,21 @@ func (s *scanner) readLine(pieces []piece, marked []mark) {
 		s.stamps = append(s.stamps, stamp)
 		from, above = end, ""
 	}
+}
+
+func (s *Scanner) find(line string) []dates.Match {
+	if !mayHoldDate(line) {
+		return nil
+	}
+	known := &s.dateless[(len(line)*31+int(line[0])*7+int(line[len(line)-1]))%len(s.dateless)]
+	if *known == line {
+		return nil
+	}
+	found := dates.Find(line, s.lang)
+	if len(found) == 0 {
+		*known = line
+	}
+	return found
 }
 
 // mayHoldDate spares the search of lines without a digit that are too short
@@ -302,7 +324,7 @@ func endOf(pieces []piece, limit tree.Node) int {
 }
 
 // holder returns the smallest element that holds a stretch of the line.
-func (s *scanner) holder(pieces []piece, start, end int) tree.Node {
+func (s *Scanner) holder(pieces []piece, start, end int) tree.Node {
 	first, last := pieces[0].node, pieces[0].node
 	for _, p := range pieces {
 		if p.start <= start {

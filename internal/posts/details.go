@@ -34,7 +34,7 @@ func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Ord
 		case !near.Holds(n):
 		case p.IsText(n) && p.Parent(n) != e.body && strings.TrimSpace(p.Data(n)) != "":
 			texts = append(texts, n)
-		case p.Tag(n) == atom.Img && post.AvatarURL == "" && e.isAvatar(n):
+		case p.Tag(n) == atom.Img && post.AvatarURL == "" && e.isAvatar(p, n):
 			post.AvatarURL = p.Resolve(cmp.Or(p.Attr(n, "data-src"), p.Attr(n, "src")))
 		}
 	}
@@ -43,11 +43,11 @@ func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Ord
 
 // isAvatar reports a picture that is named an avatar, or that links to the author. Those
 // after the text belong to other users, such as the ones who liked the post.
-func (e *entry) isAvatar(image tree.Node) bool {
+func (e *entry) isAvatar(p *tree.Page, image tree.Node) bool {
 	t := e.Tree
 	if e.authorLink != tree.None {
 		if link := byline.LinkAround(t, image); link != tree.None && link != e.authorLink && byline.IsProfile(t.Attr(link, "href")) {
-			return t.Attr(link, "href") == t.Attr(e.authorLink, "href") && t.Text(link) == ""
+			return (image < e.body || e.authorNode > e.body) && p.Resolve(t.Attr(link, "href")) == p.Resolve(t.Attr(e.authorLink, "href")) && t.Text(link) == ""
 		}
 	}
 	return image < e.body && (strings.Contains(t.Attr(image, "src"), "vatar") || (hints.Of(t, image) | hints.Of(t, t.Parent(image))).Has(hints.Avatar))

@@ -55,7 +55,14 @@ func findEntries(w *wrap.Wrapper, p source, taken []Span) []entry {
 	if len(starts) < len(found) {
 		found = wrap.Cut(p.Tree, starts, w.Span)
 	}
-	var entries []entry
+	if len(found) == 0 {
+		return nil
+	}
+	var scanner *byline.Scanner
+	if p.measured == nil {
+		scanner = byline.NewScanner(p.Tree, lang)
+	}
+	entries := make([]entry, 0, len(found))
 	for _, record := range found {
 		if len(taken) > 0 {
 			if record.Start >= taken[0].Start {
@@ -74,7 +81,7 @@ func findEntries(w *wrap.Wrapper, p source, taken []Span) []entry {
 		}
 		e.signature = e.First(w.Field(records.SignatureField).Paths...)
 		e.findFurniture(text.Without)
-		e.findStamps(p, w.Field(records.DateField), lang)
+		e.findStamps(p, w.Field(records.DateField), scanner)
 		e.findDate(w.Field(records.DateField))
 		e.findShownDate()
 		e.findAuthor(w.Field(records.AuthorField), lang)
@@ -157,7 +164,7 @@ func (e *entry) frame(yield func(tree.Node) bool) {
 }
 
 // findStamps lists the record's dates, but for those in its text and in nested replies.
-func (e *entry) findStamps(p source, date wrap.Field, lang string) {
+func (e *entry) findStamps(p source, date wrap.Field, scanner *byline.Scanner) {
 	// A byline may stand bare in the same element as the text.
 	bodyHasByline := len(e.without) > 0 || e.First(date.Paths...) == e.body
 	body := Span{Start: e.body, End: p.End(e.body)}
@@ -166,7 +173,7 @@ func (e *entry) findStamps(p source, date wrap.Field, lang string) {
 		return exact || next > 0 && e.Nested[next-1].Holds(n)
 	}
 	if p.measured == nil {
-		e.stamps = byline.Stamps(e.Tree, lang, e.Start, e.End, func(n tree.Node) bool {
+		e.stamps = scanner.Stamps(e.Start, e.End, func(n tree.Node) bool {
 			return n == e.signature || n == e.body && !bodyHasByline || e.Tree.Tag(n) == atom.Blockquote && n > e.body || nestedAt(n)
 		})
 		return

@@ -189,8 +189,7 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *records.Layout) bool {
 		}
 	}
 	// A box that also holds the replies may be the whole thread's, with a column heading for its text.
-	const shortest = 40
-	long := p.FreeTextIn(p.Subtree(e.body)) >= shortest
+	long := p.FreeTextIn(p.Subtree(e.body)) >= records.MinOpening
 	if (p.End(e.Start) > reply.Start || e.date == nil && reply.date != nil) && !long {
 		return false
 	}

@@ -31,7 +31,7 @@ func identify(p *tree.Page, entries []entry) {
 				best = v
 			}
 		}
-		e.id = best.id
+		e.id, e.permalink, e.replyTo = best.id, "", ""
 		e.findLinks(p, best.fragment)
 	}
 }
@@ -79,13 +79,18 @@ func (e *entry) idVotes(free Span) []vote {
 		}
 	}
 	look := func(n tree.Node, weight int) {
-		for name, value := range t.Attrs(n) {
-			switch {
-			case name == "id" || name == "name" && t.Tag(n) == atom.A:
+		for _, name := range [...]string{"id", "name"} {
+			if value := t.Attr(n, name); value != "" && (name == "id" || t.Tag(n) == atom.A) {
 				if id := byline.PostIDIn(value); id != "" && !hints.OfName(value).Has(hints.Author|hints.Person|hints.Avatar|hints.Advert) {
 					cast(id, value, weight)
 				}
-			case isPostIDAttribute(name, weight > 1):
+			}
+		}
+		if weight == 1 && n != e.body && (!t.IsBlock(n) || n > e.Start+maxVotes) {
+			return // data attributes name a post on its outer boxes and on its text
+		}
+		for name, value := range t.Attrs(n) {
+			if isPostIDAttribute(name, weight > 1) {
 				cast(byline.PostIDIn(value), "", weight)
 			}
 		}
@@ -156,7 +161,7 @@ func (e *entry) isOwnLink(link tree.Node) bool {
 		return true
 	}
 	const maxNumberNodes = 5
-	if e.Tree.End(link)-link > maxNumberNodes {
+	if e.Tree.End(link)-link > maxNumberNodes || !strings.Contains(e.Tree.OuterHTML(link), "#") {
 		return false
 	}
 	number, marked := strings.CutPrefix(e.Tree.Text(link), "#")
@@ -171,7 +176,10 @@ func (e *entry) findLinks(p *tree.Page, fragment string) {
 			continue
 		}
 		href := p.Attr(n, "href")
-		id := byline.PostIDInLink(href)
+		id := ""
+		if !strings.Contains(href, e.id) || rank < 2 {
+			id = byline.PostIDInLink(href)
+		}
 		own := 0
 		switch {
 		case id == e.id && e.isOwnLink(n):

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/memo"
 	"github.com/threadmill/threadmill/internal/records"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -42,6 +43,13 @@ func Learn(pages []*tree.Page) []forum.Template {
 		if len(g.readings) > 0 && len(templates) < maxTemplates {
 			t := g.template()
 			templates, sources = append(templates, t), append(sources, t.source())
+		}
+	}
+	if len(pages) == 1 && len(sources) == 1 {
+		// Most sites have one page, whose posts were just found with this very template.
+		if compiled, err := Compile(sources); err == nil {
+			entries := groups[0].readings[0].entries
+			memo.Get(memo.Of(pages[0]), compiled.key, func() Result { return compiled.list[0].result(pages[0], entries, byWrapper) })
 		}
 	}
 	return sources

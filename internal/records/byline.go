@@ -146,6 +146,8 @@ func (t *table) ranked(score func(*column) float64) []*column {
 // maxNameLine is the weight of the longest line in which a name is sought.
 const maxNameLine = 90
 
+const enoughCells = 3
+
 // authorColumns returns the columns that may hold the authors' names, the likeliest first.
 func (t *table) authorColumns(date *column) []*column {
 	early := 0
@@ -155,11 +157,16 @@ func (t *table) authorColumns(date *column) []*column {
 		}
 		score, count := 0.0, 0
 		names := map[string]bool{}
+		seen := 0
 		for row, n := range c.filled {
 			if name, likelihood := t.rows[row].Page.nameScore(n); name != "" {
 				score += likelihood
 				names[name] = true
 				count++
+			}
+			// Most columns are plainly something else by their first few cells.
+			if seen++; seen == enoughCells && (count == 0 || score <= -enoughCells || score <= 0 && len(names) == 1) {
+				return 0
 			}
 		}
 		if count == 0 {

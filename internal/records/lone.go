@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	// MinOpening is the weight of the shortest opening post that no class vouches for.
+	MinOpening = 40
 	// loneCandidates is how many blocks of text are tried as a lone post's.
 	loneCandidates = 3
 	// maxSurroundings is the weight of other free text that a post's own box may hold.
@@ -65,7 +67,7 @@ func (p *Page) proseBlocks(within wrap.Range, like tree.Node) []tree.Node {
 		if p.IsText(n) {
 			continue
 		}
-		if p.FreeTextIn(p.Subtree(n)) == 0 || p.isQuote(n) || p.IsBlock(n) && p.isAside(n, end) {
+		if p.FreeTextIn(p.Subtree(n)) == 0 || p.isQuote(n) || hints.IsConcealed(p.Tree, n) && p.End(n)-n < maxNameNodes || p.IsBlock(n) && p.isAside(n, end) {
 			n = p.End(n) - 1
 			continue
 		}
@@ -148,10 +150,13 @@ func (p *Page) blockScore(n, like tree.Node) float64 {
 		return 0
 	}
 	score := math.Sqrt(float64(weight))
-	if like != tree.None && p.Attr(n, "class") != "" && labelOf(p.Tree, n).likeness(labelOf(p.Tree, like)) >= 0.3 {
+	switch {
+	case like != tree.None && p.Attr(n, "class") != "" && labelOf(p.Tree, n).likeness(labelOf(p.Tree, like)) >= 0.3:
 		score *= 3
-	} else if (p.Class(n) | p.Class(p.Parent(n))).Has(hints.Body) {
+	case (p.Class(n) | p.Class(p.Parent(n))).Has(hints.Body):
 		score *= 2
+	case like != tree.None && p.FreeTextIn(p.Subtree(n)) < MinOpening:
+		return 0
 	}
 	if n < p.Title {
 		score /= 2

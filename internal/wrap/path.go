@@ -186,7 +186,7 @@ func HasClass(attribute, class string) bool {
 
 // fits reports whether the element has the step's label, wherever it stands.
 func (s *Step) fits(t *tree.Tree, n tree.Node) bool {
-	if s.Tag != "" && t.Name(n) != s.Tag || t.IsText(n) {
+	if t.IsText(n) || s.Tag != "" && t.Name(n) != s.Tag {
 		return false
 	}
 	if len(s.Classes) > 0 {
