@@ -2,6 +2,8 @@ package forum
 
 // A Template reads the posts of one page layout.
 type Template struct {
+	// Preset names the software whose built-in template this is. It is empty for a learned one.
+	Preset string `json:"preset,omitempty"`
 	// Posts finds the posts that repeat down the page.
 	Posts Wrapper `json:"posts"`
 	// Opening finds an opening post that is marked up unlike the replies.

@@ -47,10 +47,16 @@ func (e *entry) isAvatar(p *tree.Page, image tree.Node) bool {
 	t := e.Tree
 	if e.authorLink != tree.None {
 		if link := byline.LinkAround(t, image); link != tree.None && link != e.authorLink && byline.IsProfile(t.Attr(link, "href")) {
-			return (image < e.body || e.authorNode > e.body) && p.Resolve(t.Attr(link, "href")) == p.Resolve(t.Attr(e.authorLink, "href")) && t.Text(link) == ""
+			isButton := image > e.body && e.authorNode < e.body && !isNamedAvatar(t, image)
+			return !isButton && p.Resolve(t.Attr(link, "href")) == p.Resolve(t.Attr(e.authorLink, "href")) && t.Text(link) == ""
 		}
 	}
-	return image < e.body && (strings.Contains(t.Attr(image, "src"), "vatar") || (hints.Of(t, image) | hints.Of(t, t.Parent(image))).Has(hints.Avatar))
+	return image < e.body && isNamedAvatar(t, image)
+}
+
+func isNamedAvatar(t *tree.Tree, image tree.Node) bool {
+	return strings.Contains(t.Attr(image, "src"), "vatar") || strings.Contains(t.Attr(image, "alt"), "vatar") ||
+		(hints.Of(t, image) | hints.Of(t, t.Parent(image))).Has(hints.Avatar)
 }
 
 // maxCountText is the longest label of a count, with the count, in bytes.

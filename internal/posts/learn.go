@@ -24,6 +24,9 @@ const (
 // like pages are then aligned together, which shows what one page cannot: that
 // a text is template or a signature, and how a page with one post is read.
 func Learn(pages []*tree.Page) []forum.Template {
+	if t, found := fitPreset(pages); t != nil {
+		return remember(t, found)
+	}
 	var groups []*group
 	for _, p := range pages {
 		if slices.ContainsFunc(groups, func(g *group) bool { return g.isLearned() && g.reads(p) }) {
@@ -45,11 +48,18 @@ func Learn(pages []*tree.Page) []forum.Template {
 			templates, sources = append(templates, t), append(sources, t.source())
 		}
 	}
-	if len(pages) == 1 && len(sources) == 1 {
-		// Most sites have one page, whose posts were just found with this very template.
-		if compiled, err := Compile(sources); err == nil {
-			entries := groups[0].readings[0].entries
-			memo.Get(memo.Of(pages[0]), compiled.key, func() Result { return compiled.list[0].result(pages[0], entries, byWrapper) })
+	if len(pages) == 1 && len(templates) == 1 {
+		return remember(templates[0], []pageEntries{{pages[0], groups[0].readings[0].entries}})
+	}
+	return sources
+}
+
+// remember returns a site's only template, and spares Read the pages whose posts it has just found.
+func remember(t *template, found []pageEntries) []forum.Template {
+	sources := []forum.Template{t.source()}
+	if compiled, err := Compile(sources); err == nil {
+		for _, pe := range found {
+			memo.Get(memo.Of(pe.page), compiled.key, func() Result { return t.result(pe.page, pe.entries, t.method()) })
 		}
 	}
 	return sources

@@ -36,6 +36,7 @@ type Span = wrap.Range
 // The values of forum.Post.Method.
 const (
 	byWrapper   = "wrapper"
+	byPreset    = "preset"
 	byStructure = "structure"
 	byJSON      = "json"
 )
@@ -68,7 +69,7 @@ func (ts Templates) Read(p *tree.Page) Result {
 	return memo.Get(memo.Of(p), ts.key, func() Result {
 		for _, t := range ts.list {
 			if entries := t.entries(p); len(entries) > 0 {
-				return t.result(p, entries, byWrapper)
+				return t.result(p, entries, t.method())
 			}
 		}
 		return Result{}
@@ -92,10 +93,18 @@ type template struct {
 	posts, opening *wrap.Wrapper // opening may be nil
 	order          dates.Order
 	confidence     float64
+	preset         string
+}
+
+func (t *template) method() string {
+	if t.preset != "" {
+		return byPreset
+	}
+	return byWrapper
 }
 
 func compile(source forum.Template) (*template, error) {
-	t := &template{order: dates.Order(source.DateOrder), confidence: cmp.Or(source.Confidence, 1)}
+	t := &template{preset: source.Preset, order: dates.Order(source.DateOrder), confidence: cmp.Or(source.Confidence, 1)}
 	if t.order != dates.Unknown && t.order != dates.DayFirst && t.order != dates.MonthFirst {
 		return nil, fmt.Errorf("date_order is %q, not %q or %q", t.order, dates.DayFirst, dates.MonthFirst)
 	}
@@ -132,7 +141,7 @@ func compileWrapper(source forum.Wrapper) (*wrap.Wrapper, error) {
 }
 
 func (t *template) source() forum.Template {
-	source := forum.Template{Posts: t.posts.Source(), DateOrder: string(t.order), Confidence: t.confidence}
+	source := forum.Template{Preset: t.preset, Posts: t.posts.Source(), DateOrder: string(t.order), Confidence: t.confidence}
 	if t.opening != nil {
 		opening := t.opening.Source()
 		source.Opening = &opening
