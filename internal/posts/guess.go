@@ -47,7 +47,7 @@ func Explain(p *tree.Page) []string {
 		}
 	}
 	if len(lines) == 0 {
-		lines = append(lines, "no text on the page has a date or an author's name beside it")
+		lines = append(lines, "no text has a date or an author's name beside it, or the page is a shop or an article")
 	}
 	if s.best == nil {
 		if rest := unmarked(p, s.setting); len(rest.Posts) > 0 {
@@ -84,7 +84,10 @@ const maxRuns = 2
 
 func study(p *tree.Page) *pageStudy {
 	s := &pageStudy{page: records.Measure(p), setting: settingOf(p)}
-	if len(s.page.Stamps)+len(s.page.Names) == 0 {
+	set := s.setting
+	hasSign := set.isForum() || set.threadPath || set.forumLinks || slices.ContainsFunc(s.page.Stamps, isJoining)
+	// With no sign of a forum, a shop or a page without dates is not worth the search.
+	if len(s.page.Stamps)+len(s.page.Names) == 0 || !hasSign && (set.publication || len(s.page.Stamps) == 0) {
 		return s
 	}
 	var rejected []Span
@@ -106,7 +109,7 @@ func study(p *tree.Page) *pageStudy {
 		}
 	}
 	// Any article is a lone record, so one counts only where there is some sign of a forum.
-	if set := s.setting; !set.isForum() && !set.threadPath && !set.forumLinks && !slices.ContainsFunc(s.page.Stamps, isJoining) {
+	if !hasSign {
 		return s
 	}
 	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.entries[0].drawsOn) {

@@ -16,26 +16,21 @@ import (
 // A preset is the template that learning gives on the stock theme of widespread
 // software. It only saves time: most sites in a crawl have a page or two, and
 // learning from one costs five times as much as reading it.
-type preset struct {
-	Mark     string // a text in the page's source
-	Template forum.Template
-
-	compiled *template
-}
-
+//
 //go:embed presets.json
 var presetsJSON []byte
 
-var presets = sync.OnceValue(func() []preset {
-	var all []preset
-	err := json.Unmarshal(presetsJSON, &all)
-	for i := 0; i < len(all) && err == nil; i++ {
-		all[i].compiled, err = compile(all[i].Template)
+var presets = sync.OnceValue(func() []*template {
+	var sources []forum.Template
+	var compiled Templates
+	err := json.Unmarshal(presetsJSON, &sources)
+	if err == nil {
+		compiled, err = Compile(sources)
 	}
 	if err != nil {
 		panic("presets.json: " + err.Error())
 	}
-	return all
+	return compiled.list
 })
 
 const (
@@ -49,32 +44,34 @@ func fitPreset(pages []*tree.Page) (*template, []pageEntries) {
 	if len(pages) == 0 || len(pages) > maxPresetPages {
 		return nil, nil
 	}
-	source := pages[0].OuterHTML(tree.Root)
-	for _, candidate := range presets() {
-		if !strings.Contains(source, candidate.Mark) {
-			continue
+	for _, p := range pages {
+		if _, path := splitURL(strings.ToLower(p.URL)); !isThreadPath(path) {
+			return nil, nil
 		}
-		t := *candidate.compiled
+	}
+	for _, preset := range presets() {
+		t := *preset
 		var found []pageEntries
 		for _, p := range pages {
 			entries := t.entries(p)
 			if !t.readsInFull(p, entries) {
-				return nil, nil
+				break
 			}
 			found = append(found, pageEntries{p, entries})
 		}
-		t.order, t.confidence = settleOrder(found), presetConfidence
-		return &t, found
+		if len(found) == len(pages) {
+			t.order, t.confidence = settleOrder(found), presetConfidence
+			return &t, found
+		}
 	}
 	return nil, nil
 }
 
-// readsInFull reports a thread's page on which each record gave a post with its
+// readsInFull reports a page on which each record gave a post with its
 // byline, and the first text in the markup of a post belongs to the first post.
 // A theme that moves a field, or sets the opening post apart, fails that and is learned.
 func (t *template) readsInFull(p *tree.Page, entries []entry) bool {
-	_, path := splitURL(strings.ToLower(p.URL))
-	if len(entries) == 0 || !isThreadPath(path) || len(entries) != len(t.posts.Records(p.Tree)) {
+	if len(entries) == 0 || len(entries) != len(t.posts.Records(p.Tree)) {
 		return false
 	}
 	above := wrap.Record{Tree: p.Tree, End: entries[0].Start}

@@ -28,7 +28,7 @@ func presetPage(markup, secondDate string) *tree.Page {
 
 func TestEachPresetReadsItsMarkup(t *testing.T) {
 	for _, preset := range presets() {
-		name := preset.Template.Preset
+		name := preset.preset
 		templates := Learn([]*tree.Page{presetPage(presetMarkup[name], "3 April 2012")})
 		var got []string
 		for _, post := range Read(templates, presetPage(presetMarkup[name], "3 April 2012")).Posts {

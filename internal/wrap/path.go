@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -209,6 +211,19 @@ func (s *Step) place(t *tree.Tree, n, first tree.Node, limit int) int {
 		}
 	}
 	return count
+}
+
+func (p Path) lastTag() atom.Atom {
+	if len(p.Steps) == 0 {
+		return 0
+	}
+	return atom.Lookup([]byte(p.Steps[len(p.Steps)-1].Tag))
+}
+
+// mayBe rules out most nodes by their tag's number, which is cheaper to compare than its name.
+func mayBe(t *tree.Tree, n tree.Node, tag atom.Atom) bool {
+	own := t.Tag(n)
+	return own == tag || own == 0 || tag == 0
 }
 
 // matches reports whether the path ends at n without reaching back before the node first.

@@ -112,8 +112,9 @@ func (r Range) Holds(n tree.Node) bool { return r.Start <= n && n < r.End }
 // Records returns the wrapper's records in document order.
 func (w *Wrapper) Records(t *tree.Tree) []Record {
 	var starts []tree.Node
+	tag := w.Record.lastTag()
 	for n := range tree.Node(t.Len()) {
-		if w.Record.matches(t, n, tree.Root) &&
+		if mayBe(t, n, tag) && w.Record.matches(t, n, tree.Root) &&
 			(len(w.Has.Steps) == 0 || (Record{Tree: t, Start: n, End: t.End(n)}).First(w.Has) != tree.None) {
 			starts = append(starts, n)
 		}
@@ -176,8 +177,9 @@ func (r Record) Nodes() iter.Seq[tree.Node] {
 func (r Record) All(paths ...Path) iter.Seq[tree.Node] {
 	return func(yield func(tree.Node) bool) {
 		for _, path := range paths {
+			tag := path.lastTag()
 			for n := range r.Nodes() {
-				if path.matches(r.Tree, n, r.Start) && !yield(n) {
+				if mayBe(r.Tree, n, tag) && path.matches(r.Tree, n, r.Start) && !yield(n) {
 					return
 				}
 			}
