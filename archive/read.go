@@ -63,8 +63,9 @@ type scratch struct {
 	member   bytes.Buffer
 }
 
-// maxPooled keeps a rare huge record from pinning its memory.
-const maxPooled = 16 << 20
+// maxPooled keeps a rare huge record from pinning its memory. It leaves room for
+// the 5 MiB pages of Common Crawl, for which a buffer would else be grown again and again.
+const maxPooled = 32 << 20
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 

@@ -20,6 +20,8 @@ type sample struct {
 	own urls.Address
 	// isThread says that the page shows posts; otherwise it may have lists.
 	isThread bool
+	// isPublication marks an article or a product page with no sign of a forum.
+	isPublication bool
 	// texts are those of its posts.
 	texts []string
 	lists []nav.List

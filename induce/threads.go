@@ -29,7 +29,7 @@ func findThreads(samples []*sample) map[string]*draft {
 		addThreads(drafts, slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return s.own.Kind == urls.Aside }), false)
 		for _, s := range samples {
 			// Most pages without posts are articles, and searching one for lists is slow.
-			if !s.isThread && s.own.Kind != urls.Thread && (s.own.Kind == urls.Board || !urls.EndsInTitle(s.Self())) {
+			if !s.isThread && s.own.Kind != urls.Thread && (s.own.Kind == urls.Board || !s.isPublication && !urls.EndsInTitle(s.Self())) {
 				s.readLists()
 			}
 		}
@@ -138,6 +138,7 @@ func (s *sample) readPosts(templates posts.Templates) {
 		found = posts.Unmarked(s.Page.Page)
 	}
 	if len(found.Posts) == 0 && !found.NeedsJavaScript || pagetype.AreRows(s.Page, s.own, found) {
+		s.isPublication = found.Publication
 		return
 	}
 	for _, post := range found.Posts {

@@ -133,11 +133,12 @@ func tuneRuntime(options job.Options) (restore func()) {
 		runtime.GOMAXPROCS(options.Workers)
 	}
 	// The live heap is often a few megabytes, while every page leaves garbage.
-	// Memory that is never touched costs nothing, and spaces the collections out.
+	// Memory that is never touched spaces the collections out. More than a few
+	// megabytes costs as much in page faults, from the larger heap, as it saves.
 	// It comes in pieces, as the runtime clears all of one that overlaps used memory.
 	var ballast [][]byte
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		for range min(cmp.Or(options.Memory, job.DefaultMemory), job.DefaultMemory) / 4 >> 20 {
+		for range min(cmp.Or(options.Memory, job.DefaultMemory), job.DefaultMemory) / 32 >> 20 {
 			ballast = append(ballast, make([]byte, 1<<20))
 		}
 	}

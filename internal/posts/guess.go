@@ -28,7 +28,7 @@ func unmarked(p *tree.Page, set setting) Result {
 	if found := embeddedPosts(p, set); len(found) > 0 {
 		return Result{Posts: found, Spans: make([]Span, len(found))}
 	}
-	return Result{NeedsJavaScript: needsJavaScript(p, set)}
+	return Result{NeedsJavaScript: needsJavaScript(p, set), Publication: set.publication && !set.hasForumSign()}
 }
 
 // Explain says, a line at a time, which records on a page looked like posts,
@@ -85,7 +85,7 @@ const maxRuns = 2
 func study(p *tree.Page) *pageStudy {
 	s := &pageStudy{page: records.Measure(p), setting: settingOf(p)}
 	set := s.setting
-	hasSign := set.isForum() || set.threadPath || set.forumLinks || slices.ContainsFunc(s.page.Stamps, isJoining)
+	hasSign := set.hasForumSign() || slices.ContainsFunc(s.page.Stamps, isJoining)
 	// With no sign of a forum, a shop or a page without dates is not worth the search.
 	if len(s.page.Stamps)+len(s.page.Names) == 0 || !hasSign && (set.publication || len(s.page.Stamps) == 0) {
 		return s

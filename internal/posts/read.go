@@ -28,6 +28,9 @@ type Result struct {
 	Spans []Span
 	// NeedsJavaScript marks a thread page whose posts are not in its HTML.
 	NeedsJavaScript bool
+	// Publication marks a page without posts whose markup calls it an article or
+	// a product, and that shows no sign of a forum.
+	Publication bool
 }
 
 // A Span is the nodes from Start up to End.

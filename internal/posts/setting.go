@@ -108,8 +108,10 @@ func isThreadPath(path string) bool {
 
 // isForum reports whether the page's address or markup alone places it in a forum.
 func (s setting) isForum() bool {
-	return s.discussion || s.threadPath && (s.forumHost || s.forumPath || s.forumLinks) || s.forumHost || s.forumPath
+	return s.discussion || s.threadPath && s.forumLinks || s.forumHost || s.forumPath
 }
+
+func (s setting) hasForumSign() bool { return s.isForum() || s.threadPath || s.forumLinks }
 
 // isThread reports whether they also say that it is a thread.
 func (s setting) isThread() bool { return s.discussion || s.threadPath && s.isForum() }

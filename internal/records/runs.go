@@ -21,7 +21,7 @@ type Run struct {
 
 const (
 	// maxCandidates is how many runs are aligned; they are taken by their amount of text.
-	maxCandidates = 8
+	maxCandidates = 6
 	// A run is judged by its first and last records, where a wrong cut shows.
 	firstRecords, lastRecords = 9, 3
 	// maxSpan is the most siblings that one record may take.
