@@ -81,14 +81,8 @@ func (ts Templates) Read(p *tree.Page) Result {
 
 // Read compiles templates that Learn gave and reads one page with them.
 func Read(sources []forum.Template, p *tree.Page) Result {
-	templates, _ := Compile(sources) // faulty ones find nothing; Check says why
+	templates, _ := Compile(sources) // faulty ones find nothing
 	return templates.Read(p)
-}
-
-// Check reports what is wrong with a template that a user may have edited.
-func Check(source forum.Template) error {
-	_, err := compile(source)
-	return err
 }
 
 // A template is a forum.Template ready to run.

@@ -41,11 +41,11 @@ func settingOf(p *tree.Page) setting {
 			}
 		case atom.Script:
 			if p.Attr(n, "type") == "application/ld+json" && p.FirstChild(n) != tree.None {
-				s.noteTypes(p.Data(n+1), `"`)
+				s.noteTypes(p.Data(n + 1))
 			}
 		case atom.Div, atom.Article, atom.Html, atom.Body, atom.Main, atom.Section, atom.Li:
 			if kind := p.Attr(n, "itemtype"); kind != "" {
-				s.noteTypes(`"`+kind[strings.LastIndexByte(kind, '/')+1:]+`"`, `"`)
+				s.noteTypes(`"` + kind[strings.LastIndexByte(kind, '/')+1:] + `"`)
 			}
 		}
 	}
@@ -54,10 +54,10 @@ func settingOf(p *tree.Page) setting {
 	return s
 }
 
-func (s *setting) noteTypes(text, quote string) {
+func (s *setting) noteTypes(text string) {
 	names := func(types ...string) bool {
 		for _, name := range types {
-			if strings.Contains(text, name+quote) {
+			if strings.Contains(text, name+`"`) {
 				return true
 			}
 		}
