@@ -3,7 +3,7 @@ package threadmill
 import (
 	"context"
 
-	"github.com/threadmill/threadmill/internal/score"
+	"github.com/threadmill/threadmill/internal/measure/score"
 )
 
 // An Evaluation says what a run is scored against. Every field is optional;

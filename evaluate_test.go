@@ -9,8 +9,8 @@ import (
 
 	"github.com/threadmill/threadmill"
 	"github.com/threadmill/threadmill/datasets"
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // totals returns an output folder's figures over all sites, by "task method measure basis".

@@ -11,7 +11,7 @@ import (
 
 	"github.com/threadmill/threadmill"
 	"github.com/threadmill/threadmill/datasets"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // Users join stored tables on ids, so testdata/ids.txt is never regenerated. It

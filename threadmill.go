@@ -7,8 +7,8 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/threadmill/threadmill/internal/input"
 	"github.com/threadmill/threadmill/internal/job"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 // Options describe a run. Out is required, and so is Inputs or Crawls.

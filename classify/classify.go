@@ -4,20 +4,20 @@ package classify
 
 import (
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/pagetype"
+	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/tree"
 )
 
 // Page returns the type of a page from that page alone.
-func Page(p *tree.Page) forum.PageType { return new(pagetype.Forum).Judge(p).Type }
+func Page(p *tree.Page) forum.PageType { return new(observe.Forum).Judge(p).Type }
 
 // A Classifier applies the model of one forum. It is safe for concurrent use.
-type Classifier struct{ forum *pagetype.Forum }
+type Classifier struct{ forum *observe.Forum }
 
 // New returns the classifier for a model, or an error that names the part of
 // the model that is not valid.
 func New(model forum.Model) (*Classifier, error) {
-	f, err := pagetype.Compile(model)
+	f, err := observe.Compile(model)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/nav"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -62,12 +62,12 @@ func (BFC) Crawl(s *Session) error {
 // chosenLinks returns the clusters of boards and, below the home page, the
 // longest cluster of threads: the others are second names, such as last posts.
 func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads []string, err error) {
-	links := nav.Open(page, nil).InternalLinks()
+	links := navigation.Open(page, nil).InternalLinks()
 	types := b.typesByShape(links)
 	clusters := groupBy(links, func(link tree.Link) string { return b.shape(link.URL) })
 	for i, cluster := range longestFirst(b.session, clusters) {
 		shape := b.shape(cluster.urls[0])
-		if nav.HasView(cluster.urls[0]) {
+		if navigation.HasView(cluster.urls[0]) {
 			continue // a sort order or a page size
 		}
 		if _, voted := types[shape]; !voted && i < bfcClusters && (isHome || threads == nil) {
@@ -93,7 +93,7 @@ func (b *boardCrawl) shape(url string) string {
 	if strings.Contains(family, "?") {
 		return family
 	}
-	return nav.Outline(urls.Origin(url) + family)
+	return navigation.Outline(urls.Origin(url) + family)
 }
 
 // typesByShape learns from a page's links, and returns the votes so far under

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // An EntryFinder finds a forum's entry page from any of its pages.

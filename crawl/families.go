@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // families groups URLs by the script that serves them. One URL cannot show

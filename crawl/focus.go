@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/nav"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -71,7 +71,7 @@ func (e *focusExamples) collect(entry string) error {
 			continue
 		}
 		if i == 0 {
-			e.sessionParams = nav.Open(page, nil).SessionParams()
+			e.sessionParams = navigation.Open(page, nil).SessionParams()
 		}
 		kind, group, err := mainGroup(e.session, page, i == 0)
 		if err == nil {
@@ -110,7 +110,7 @@ func (e *focusExamples) findThreadPagers() error {
 // a sidebar counts only if there is nothing else.
 func mainGroup(s *Session, page *tree.Page, onlyIndexes bool) (best forum.PageType, links []string, _ error) {
 	best = forum.OtherPage
-	groups := longestFirst(s, nav.Groups(page))
+	groups := longestFirst(s, navigation.Groups(page))
 	for _, group := range groups[:min(len(groups), focusGroups)] {
 		kind, err := vote(s, group.urls, focusVoters)
 		if err != nil {

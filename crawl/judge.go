@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/sidelinks"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // judge says whether a page adds anything.
@@ -56,7 +56,7 @@ func (c *crawler) judgeLinks(v *visit) verdict {
 func (c *crawler) anyUnknown(links []string) bool {
 	return slices.ContainsFunc(links, func(url string) bool {
 		url = c.study.clean(url)
-		return !c.frontier.knows(url) && !c.skips(url) && !sidelinks.Acts(url)
+		return !c.frontier.knows(url) && !c.skips(url) && !urls.Acts(url)
 	})
 }
 

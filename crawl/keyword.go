@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/nav"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // Keyword is the rule of Shah and Pandi: an index URL is one that contains
@@ -29,7 +29,7 @@ func (Keyword) Crawl(s *Session) error {
 			return flipLinks(parsed, forum.ThreadPage), nil
 		}
 		links := flipLinks(parsed, forum.IndexPage)
-		if groups := longestFirst(s, nav.Groups(parsed)); len(groups) > 0 {
+		if groups := longestFirst(s, navigation.Groups(parsed)); len(groups) > 0 {
 			links = append(links, groups[0].urls...)
 		}
 		for _, link := range page.Links {

@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/nav"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -78,7 +78,7 @@ func longestFirst(s *Session, groups [][]tree.Link) []linkGroup {
 
 // flipLinks returns the links in the pager of an index or a thread page.
 func flipLinks(page *tree.Page, of forum.PageType) (links []string) {
-	for _, link := range nav.Open(page, nil).Locate(of).Pages {
+	for _, link := range navigation.Open(page, nil).Locate(of).Pages {
 		if !slices.Contains(links, link.URL) {
 			links = append(links, link.URL)
 		}

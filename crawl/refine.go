@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (

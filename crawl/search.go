@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/threadmill/threadmill/internal/nav"
-	"github.com/threadmill/threadmill/internal/sidelinks"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -32,8 +31,8 @@ type hint struct {
 // addPage offers the links of a page, and marks its shape as tried.
 func (s *forumSearch) addPage(page *tree.Page, depth int) {
 	s.fetched[page.URL] = true
-	s.tried[nav.Outline(page.URL)]++
-	for _, link := range nav.Open(page, nil).InternalLinks() {
+	s.tried[navigation.Outline(page.URL)]++
+	for _, link := range navigation.Open(page, nil).InternalLinks() {
 		s.add(link.URL, link.Anchor, depth)
 	}
 }
@@ -46,8 +45,8 @@ func (s *forumSearch) add(url, anchor string, depth int) {
 	_, target := urls.Split(url)
 	text := strings.ToLower(target + " " + anchor)
 	promising := slices.ContainsFunc(strings.Fields(forumWords), func(word string) bool { return strings.Contains(text, word) })
-	if promising && !sidelinks.Acts(url) || !sidelinks.Utility(url) {
-		s.hints = append(s.hints, hint{url, nav.Outline(url), depth, promising && !sidelinks.Utility(url)})
+	if promising && !urls.Acts(url) || !urls.Utility(url) {
+		s.hints = append(s.hints, hint{url, navigation.Outline(url), depth, promising && !urls.Utility(url)})
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // maxRedirects is the longest chain that is followed. Forums need two or three

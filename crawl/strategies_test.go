@@ -8,8 +8,8 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/synth"
-	"github.com/threadmill/threadmill/internal/truth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
+	"github.com/threadmill/threadmill/internal/measure/truth"
 )
 
 // A fixture is the archive of a generated forum, with its truth.

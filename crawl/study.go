@@ -7,11 +7,10 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/induce"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/posts"
-	"github.com/threadmill/threadmill/internal/sidelinks"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/page/post"
+	"github.com/threadmill/threadmill/internal/site/fit"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -31,14 +30,14 @@ type study struct {
 	session   *Session
 	pages     []*tree.Page
 	taken     map[string]bool // by urls.Key
-	sampler   induce.Sampler
+	sampler   fit.Sampler
 	revisions int
 	// firstFound is the first page that looked like part of a forum.
 	firstFound string
 	sawPosts   bool
 
 	models []forum.Model
-	reader *extract.Site
+	reader *observe.Site
 	// wanted are all the regexes, and threads those of threads' first pages.
 	wanted, threads regexes
 	drop            []string
@@ -125,7 +124,7 @@ func (st *study) learnAround(round ...*tree.Page) (err error) {
 
 // learn keeps the old models if the sample gives none.
 func (st *study) learn() error {
-	models := induce.Learn(st.pages)
+	models := fit.Learn(st.pages)
 	if len(models) == 0 {
 		return nil
 	}
@@ -176,7 +175,7 @@ func (st *study) revise(pages []string) error {
 }
 
 func (st *study) use(models []forum.Model) (err error) {
-	if st.reader, err = extract.New(models); err != nil {
+	if st.reader, err = observe.New(models); err != nil {
 		return err
 	}
 	st.models, st.wanted, st.threads, st.drop = models, nil, nil, nil
@@ -195,7 +194,7 @@ func (st *study) use(models []forum.Model) (err error) {
 // isAside reports whether a link is not worth exploring. In a forum that itself
 // lives under a word such as /members/, only actions can be told.
 func (st *study) isAside(url string) bool {
-	return sidelinks.Acts(url) || sidelinks.Utility(url) && !sidelinks.Utility(cmp.Or(st.entry(), st.firstFound))
+	return urls.Acts(url) || urls.Utility(url) && !urls.Utility(cmp.Or(st.entry(), st.firstFound))
 }
 
 // clean removes the parameters that change nothing.
@@ -238,5 +237,5 @@ func (st *study) recognises(page *tree.Page) bool {
 	for _, model := range st.models {
 		templates = append(templates, model.Templates...)
 	}
-	return len(templates) == 0 || len(posts.Read(templates, page).Posts) > 0
+	return len(templates) == 0 || len(post.Read(templates, page).Posts) > 0
 }

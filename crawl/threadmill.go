@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/nav"
-	"github.com/threadmill/threadmill/internal/sidelinks"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -226,7 +225,7 @@ func (c *crawler) accept(v *visit) {
 			l.rank = matched
 		case isShown:
 			l.rank = listed
-		case c.Skip != nil || c.study.isAside(l.url) || nav.HasView(l.url):
+		case c.Skip != nil || c.study.isAside(l.url) || navigation.HasView(l.url):
 			continue
 		}
 		c.offer(l)
@@ -256,7 +255,7 @@ func (c *crawler) offerDoubtfully(v *visit) {
 }
 
 func (c *crawler) offer(l *lead) {
-	if c.session.OnSite(l.url) && !sidelinks.Acts(l.url) && !c.skips(l.url) {
+	if c.session.OnSite(l.url) && !urls.Acts(l.url) && !c.skips(l.url) {
 		c.frontier.add(l)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 // endless adds to a fixture the pages that invent makes up.

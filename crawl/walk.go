@@ -4,8 +4,8 @@ import (
 	"net/http"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -75,13 +75,13 @@ func glance(page *tree.Page) forum.Page {
 	if page == nil {
 		return forum.Page{Type: forum.OtherPage}
 	}
-	reader, _ := extract.New(nil) // only a model can be invalid
+	reader, _ := observe.New(nil) // only a model can be invalid
 	return read(reader, page)
 }
 
 // read takes a page that crashes the reader for no forum page, or a resumed
 // crawl could never get past it. The job reports such a page when it reads it.
-func read(reader *extract.Site, page *tree.Page) (result forum.Page) {
+func read(reader *observe.Site, page *tree.Page) (result forum.Page) {
 	defer func() {
 		if recover() != nil {
 			result = forum.Page{Type: forum.OtherPage}

@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/truth"
+	"github.com/threadmill/threadmill/internal/measure/truth"
 )
 
 var update = flag.Bool("update", false, "rewrite the embedded sample")

@@ -13,7 +13,7 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 var generatedFiles = []string{ArchiveFile, TruthFile, UsersFile}

@@ -10,7 +10,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 // The files of a generated folder.

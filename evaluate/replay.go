@@ -3,7 +3,10 @@
 // the fetches against a truth file.
 package evaluate
 
-import "github.com/threadmill/threadmill/crawl"
+import (
+	"github.com/threadmill/threadmill/crawl"
+	"github.com/threadmill/threadmill/internal/measure/replay"
+)
 
 // A Method is a crawl strategy, with its name in the metrics table.
 type Method struct {
@@ -13,12 +16,9 @@ type Method struct {
 
 // Methods returns the six built-in strategies, Threadmill's own first.
 func Methods() []Method {
-	return []Method{
-		{"threadmill", crawl.Threadmill{}},
-		{"focus", crawl.FoCUS{}},
-		{"irobot", crawl.IRobot{}},
-		{"bfc", crawl.BFC{}},
-		{"keyword", crawl.Keyword{}},
-		{"bfs", crawl.BFS{}},
+	var methods []Method
+	for _, method := range replay.Methods() {
+		methods = append(methods, Method(method))
 	}
+	return methods
 }

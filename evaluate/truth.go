@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // A Truth is the labels of a truth file, whose format docs/evaluation.md gives.

@@ -15,12 +15,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/classes"
-	"github.com/threadmill/threadmill/internal/classes/render"
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/examples"
+	"github.com/threadmill/threadmill/internal/examples/render"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -77,12 +77,12 @@ func newApplyCommand() *cobra.Command {
 	return cmd
 }
 
-func loadWrapper(path string) (*classes.Wrapper, error) {
+func loadWrapper(path string) (*examples.Wrapper, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	wrapper, err := classes.Unmarshal(data)
+	wrapper, err := examples.Unmarshal(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -92,7 +92,7 @@ func loadWrapper(path string) (*classes.Wrapper, error) {
 // An applier runs a wrapper over inputs. One that is damaged is reported and
 // stops nothing else.
 type applier struct {
-	wrapper                 *classes.Wrapper
+	wrapper                 *examples.Wrapper
 	sites                   []string
 	out                     *render.Writer
 	log                     io.Writer

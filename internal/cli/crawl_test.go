@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 func TestCrawlCommand(t *testing.T) {

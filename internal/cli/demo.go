@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/datasets"
-	"github.com/threadmill/threadmill/internal/input"
+	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/job"
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 // demoSampleDir holds the demo's input inside its output folder, so that the

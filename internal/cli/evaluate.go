@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/internal/job"
-	"github.com/threadmill/threadmill/internal/score"
+	"github.com/threadmill/threadmill/internal/measure/score"
 )
 
 const evaluateHelp = `Evaluate does what run does, replays all six crawlers over each whole forum,

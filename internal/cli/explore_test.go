@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/threadmill/threadmill/internal/table"
-	"github.com/threadmill/threadmill/internal/tabletest"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/output/table/tabletest"
 )
 
 func TestSearchAndExport(t *testing.T) {

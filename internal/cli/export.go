@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/threadmill/threadmill/internal/export"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/explore/export"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 const convoKitFormat = "convokit"

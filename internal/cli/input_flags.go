@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/input"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 // addInputFlags adds the flags that name remote inputs and say how to fetch them.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/threadmill/threadmill/internal/fetch/fetchtest"
+	"github.com/threadmill/threadmill/internal/scan/fetch/fetchtest"
 )
 
 func TestExitStatusOfRemoteRuns(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/inspect"
+	"github.com/threadmill/threadmill/internal/explore/inspect"
 	"github.com/threadmill/threadmill/internal/job"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const inspectHelp = `Inspect explains what "run" makes of one page: the gate's signals, the page's
@@ -105,7 +105,7 @@ func saveModels(path string, e *inspect.Explanation) error {
 	if e.Models[0].Site == "" {
 		return errors.New("a model is for one site: say with --url where the page came from")
 	}
-	data, err := extract.FormatModels(e.Models)
+	data, err := observe.FormatModels(e.Models)
 	if err != nil {
 		return err
 	}

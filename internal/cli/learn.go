@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/threadmill/threadmill/internal/classes"
-	"github.com/threadmill/threadmill/internal/store"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/examples"
 )
 
 const learnHelp = `Learn makes a wrapper for any repeating page from a few example values, saves
@@ -38,7 +38,7 @@ func newLearnCommand() *cobra.Command {
 			if sameFile(examplesPath, out) {
 				return usageErrorf("--out would overwrite the example file")
 			}
-			class, err := classes.Named(className)
+			class, err := examples.Named(className)
 			if err != nil {
 				return usageError{err}
 			}
@@ -47,7 +47,7 @@ func newLearnCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&examplesPath, "examples", "", "JSON Lines `FILE` of pages and their tuples")
-	flags.StringVar(&className, "class", classes.Default, "wrapper `CLASS`: "+classes.Names())
+	flags.StringVar(&className, "class", examples.Default, "wrapper `CLASS`: "+examples.Names())
 	flags.StringVar(&out, "out", "", "file to save the `WRAPPER` in")
 	return cmd
 }
@@ -58,8 +58,8 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-func learnWrapper(cmd *cobra.Command, class classes.Class, examplesPath, out string) error {
-	examples, err := classes.ReadExamples(examplesPath)
+func learnWrapper(cmd *cobra.Command, class examples.Class, examplesPath, out string) error {
+	examples, err := examples.ReadExamples(examplesPath)
 	if err != nil {
 		return err
 	}

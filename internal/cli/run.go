@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/threadmill/threadmill/internal/input"
 	"github.com/threadmill/threadmill/internal/job"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 const runHelp = `Run finds the forums in web archives and writes their posts, threads, boards,

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/threadmill/threadmill/internal/web"
+	"github.com/threadmill/threadmill/internal/explore/web"
 )
 
 func newServeCommand() *cobra.Command {

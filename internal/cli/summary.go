@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/job"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // printSummary says what a job found and what to do next.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 var scale = flag.Int("scale", 20_000, "the most sites, and the most posts, in BenchmarkMemory")

@@ -10,10 +10,10 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/job/extsort"
-	"github.com/threadmill/threadmill/internal/job/merge"
-	"github.com/threadmill/threadmill/internal/job/spill"
+	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/resolve"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -135,7 +135,7 @@ func (s *site) writeChunk(ctx context.Context, l *loader, chunk []*spill.Capture
 
 // readChunk adds the facts of each capture to sorter, and says whether a fetch failed.
 func (s *site) readChunk(ctx context.Context, l *loader, chunk []*spill.Capture, sorter *extsort.Sorter) (failed bool, err error) {
-	facts := merge.Facts{Sorter: sorter}
+	facts := resolve.Facts{Sorter: sorter}
 	add := func(c *spill.Capture, page *tree.Page, lost error) error {
 		if c.IsPage() {
 			s.meter.done.Add(1)
@@ -163,9 +163,9 @@ func (s *site) readChunk(ctx context.Context, l *loader, chunk []*spill.Capture,
 }
 
 // factOf says what a capture shows. page is nil if it was not to be parsed, or is lost.
-func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *merge.Fact {
-	fact := &merge.Fact{
-		Source: merge.Source{
+func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *resolve.Fact {
+	fact := &resolve.Fact{
+		Source: resolve.Source{
 			URL: c.URL, Status: c.Status, CapturedAt: c.CapturedAt, Truncated: c.Truncated,
 			File: c.File, Offset: c.Offset, Digest: c.Digest + uint64(c.Size),
 		},

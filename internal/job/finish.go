@@ -7,9 +7,9 @@ import (
 	"maps"
 	"path/filepath"
 
-	"github.com/threadmill/threadmill/internal/pseudonym"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/output/pseudonym"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // finish is the report stage. It completes the tables, has the report written,

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/synth"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/synth"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 // plainForum has the commonest kind of markup, so that these tests are about

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/version"
 )
 

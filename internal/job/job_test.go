@@ -15,10 +15,10 @@ import (
 	"testing"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/induce"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/synth"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/synth"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/site/fit"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -170,9 +170,9 @@ func TestAPanicCostsOnePage(t *testing.T) {
 		if slices.ContainsFunc(sample, func(p *tree.Page) bool { return p.URL == bad.URL }) {
 			panic("fault")
 		}
-		return induce.Learn(sample)
+		return fit.Learn(sample)
 	}
-	o.pageReader = func(site *extract.Site, p *tree.Page) forum.Page {
+	o.pageReader = func(site *observe.Site, p *tree.Page) forum.Page {
 		if p.URL == bad.URL {
 			panic("fault")
 		}
@@ -195,9 +195,9 @@ func TestASmallSiteIsParsedOnce(t *testing.T) {
 	var parsedAgain atomic.Int64
 	o.learner = func(sample []*tree.Page) []forum.Model {
 		learned = slices.Clone(sample)
-		return induce.Learn(sample)
+		return fit.Learn(sample)
 	}
-	o.pageReader = func(site *extract.Site, p *tree.Page) forum.Page {
+	o.pageReader = func(site *observe.Site, p *tree.Page) forum.Page {
 		if !slices.Contains(learned, p) {
 			parsedAgain.Add(1)
 		}

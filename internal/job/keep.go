@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/job/spill"
+	"github.com/threadmill/threadmill/internal/scan/spill"
 )
 
 // keepBatch is how many pages are read back at once.

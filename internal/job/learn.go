@@ -12,10 +12,10 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/induce"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/job/spill"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/fit"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -69,7 +69,7 @@ func (s *site) learn(ctx context.Context, l *loader) (err error) {
 		return err
 	}
 	var invalid error
-	if crash := guard(func() { s.reader, invalid = extract.New(s.models) }); cmp.Or(crash, invalid) != nil {
+	if crash := guard(func() { s.reader, invalid = observe.New(s.models) }); cmp.Or(crash, invalid) != nil {
 		s.models, s.reader = nil, nil
 		s.loseSite(cmp.Or(crash, invalid))
 	}
@@ -77,7 +77,7 @@ func (s *site) learn(ctx context.Context, l *loader) (err error) {
 }
 
 func (s *site) learnFromLikely(ctx context.Context, l *loader) ([]forum.Model, error) {
-	var sampler induce.Sampler
+	var sampler fit.Sampler
 	probes := probeSet{size: 2 * bits.Len(uint(s.captures.URLs))}
 	for entry, err := range s.captures.All() {
 		switch {
@@ -97,7 +97,7 @@ func (s *site) learnFromLikely(ctx context.Context, l *loader) ([]forum.Model, e
 }
 
 func (s *site) learnFromAll(ctx context.Context, l *loader) ([]forum.Model, error) {
-	var sampler induce.Sampler
+	var sampler fit.Sampler
 	for entry, err := range s.captures.All() {
 		if err != nil {
 			return nil, err

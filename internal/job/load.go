@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/job/spill"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/scan/spill"
 	"github.com/threadmill/threadmill/tree"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/extract"
+	"github.com/threadmill/threadmill/internal/page/observe"
 )
 
 // LoadModels reads the user's models by site, from a file or from the JSON
@@ -31,7 +31,7 @@ func LoadModels(location string) (map[string][]forum.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		models, err := extract.ParseModels(file, data)
+		models, err := observe.ParseModels(file, data)
 		if err != nil {
 			return nil, err
 		}

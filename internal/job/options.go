@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/induce"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/gate"
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/scan/gate"
+	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/site/fit"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -90,7 +90,7 @@ type Options struct {
 	wrapFolder func(store.Folder) store.Folder
 	gate       func(url string, body []byte) bool
 	learner    func([]*tree.Page) []forum.Model
-	pageReader func(*extract.Site, *tree.Page) forum.Page
+	pageReader func(*observe.Site, *tree.Page) forum.Page
 }
 
 // A UsageError reports Options that make no sense.
@@ -131,10 +131,10 @@ func (o *Options) prepare() error {
 		o.gate = gate.Pass
 	}
 	if o.learner == nil {
-		o.learner = induce.Learn
+		o.learner = fit.Learn
 	}
 	if o.pageReader == nil {
-		o.pageReader = (*extract.Site).Page
+		o.pageReader = (*observe.Site).Page
 	}
 	sites, err := siteNames(o.Input.Sites)
 	if err != nil {

@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/input"
 	"github.com/threadmill/threadmill/internal/job"
-	"github.com/threadmill/threadmill/internal/synth"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/synth"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 // forumsWithUsers writes a forum in each URL scheme, with its profiles, and

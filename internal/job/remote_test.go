@@ -16,14 +16,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/fetch/fetchtest"
-	"github.com/threadmill/threadmill/internal/input"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/disk/store/storetest"
 	"github.com/threadmill/threadmill/internal/job"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/store/storetest"
-	"github.com/threadmill/threadmill/internal/synth"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/synth"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/fetch/fetchtest"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 const (

@@ -11,13 +11,13 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/crawl"
-	"github.com/threadmill/threadmill/evaluate"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/job/merge"
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/table"
-	"github.com/threadmill/threadmill/internal/truth"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/measure/replay"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/measure/truth"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/resolve"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (
@@ -88,7 +88,7 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 	}
 	var links []string
 	lastName, size := "", 0
-	for fact, err := range merge.Pages(s.facts.Sorted()) {
+	for fact, err := range resolve.Pages(s.facts.Sorted()) {
 		if err != nil {
 			return "", err
 		}
@@ -149,7 +149,7 @@ func (g *forumGraph) holds(url string) bool {
 }
 
 // label notes the run's own view of a page, which serves where there is no truth.
-func (g *forumGraph) label(url string, fact *merge.Fact, isVariant bool) truth.Label {
+func (g *forumGraph) label(url string, fact *resolve.Fact, isVariant bool) truth.Label {
 	label := truth.Label{URL: url, Type: forum.PageType(strings.Clone(string(fact.Type))), Page: fact.Number, Variant: isVariant, Echo: fact.Echo}
 	if fact.Board != nil {
 		label.Board = truth.ID(strings.Clone(fact.Board.ID))
@@ -170,7 +170,7 @@ func isCrawlTarget(l truth.Label) bool { return l.Type == forum.ThreadPage && !l
 // is charged with the job's sample.
 func (s *site) replayForum(ctx context.Context, g *forumGraph, replays *score.Replays) error {
 	options := crawl.Options{Start: g.model.URLs.Entry, LearnPages: s.LearnPages}
-	for _, method := range evaluate.Methods() {
+	for _, method := range replay.Methods() {
 		given := 0
 		switch {
 		case s.isEvaluation() || method.Name == "bfs" || method.Name == "focus":

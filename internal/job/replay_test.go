@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // figures returns one site's value of a measure, by method.

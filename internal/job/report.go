@@ -5,9 +5,9 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/threadmill/threadmill/internal/report"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/output/report"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // report writes report.html and report.json from the finished tables. It emits

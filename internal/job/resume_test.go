@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/store/storetest"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/disk/store/storetest"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -99,7 +99,7 @@ func TestResumingSkipsFinishedFilesAndChunks(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	var read atomic.Int64
 	o.Workers, o.Memory = 1, 4*minMemory
-	o.pageReader = func(site *extract.Site, p *tree.Page) forum.Page {
+	o.pageReader = func(site *observe.Site, p *tree.Page) forum.Page {
 		if read.Add(1) == int64(len(pages)-2) {
 			interrupt()
 		}

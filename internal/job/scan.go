@@ -14,13 +14,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/job/extsort"
-	"github.com/threadmill/threadmill/internal/job/spill"
-	"github.com/threadmill/threadmill/internal/store"
-	"github.com/threadmill/threadmill/internal/table"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // maxLoggedErrors is how many damaged records get a line in the log. All are

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/threadmill/threadmill/internal/classes/benchmark"
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/table"
+	"github.com/threadmill/threadmill/internal/measure/benchmark"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/output/table"
 )
 
 // compareWrappers benchmarks the wrapper classes on the site's labelled pages,

@@ -7,14 +7,14 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/fetch"
-	"github.com/threadmill/threadmill/internal/job/extsort"
-	"github.com/threadmill/threadmill/internal/job/merge"
-	"github.com/threadmill/threadmill/internal/job/spill"
-	"github.com/threadmill/threadmill/internal/score"
-	"github.com/threadmill/threadmill/internal/table"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/resolve"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -35,7 +35,7 @@ type site struct {
 	sample map[spill.Capture]*tree.Page
 	// models is empty, and reader nil, unless the site has a forum.
 	models []forum.Model
-	reader *extract.Site
+	reader *observe.Site
 	facts  *extsort.Sorter
 	// extraRows are pointers to the rows that do not come from the facts.
 	extraRows []any
@@ -137,7 +137,7 @@ func (s *site) write(ctx context.Context) error {
 	s.count()
 	needScript := s.counts[countPagesNeedScript]
 	emit := s.emitter()
-	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
+	merger := resolve.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
 	if s.hasRows() {
 		var err error
 		if crash := guard(func() { err = merger.Run(s.facts.Sorted()) }); crash != nil {

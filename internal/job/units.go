@@ -3,8 +3,8 @@ package job
 import (
 	"math/bits"
 
-	"github.com/threadmill/threadmill/internal/input"
-	"github.com/threadmill/threadmill/internal/store"
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/scan/input"
 )
 
 const (

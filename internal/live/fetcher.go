@@ -9,8 +9,7 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/crawl"
-	"github.com/threadmill/threadmill/internal/sidelinks"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (
@@ -159,7 +158,7 @@ func (f *fetcher) admit(ctx context.Context, address string) error {
 		return refusal("it is not on the site " + f.site)
 	case len(address) > maxURLBytes:
 		return refusal("the URL is too long")
-	case sidelinks.Acts(address):
+	case urls.Acts(address):
 		return refusal("it looks like a link that acts")
 	}
 	rules, err := f.rulesFor(ctx, urls.Origin(address))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/threadmill/threadmill/crawl"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/internal/version"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/threadmill/threadmill/crawl"
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 func TestCrawlsEachPageOnce(t *testing.T) {

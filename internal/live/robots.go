@@ -13,8 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/robots"
-	"github.com/threadmill/threadmill/internal/sidelinks"
+	"github.com/threadmill/threadmill/internal/live/robots"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (
@@ -73,7 +73,7 @@ func (f *fetcher) readRobots(ctx context.Context, address string) (string, error
 			return "", nil
 		}
 		next := resolve(address, location)
-		if !f.onSite(next) || sidelinks.Acts(next) {
+		if !f.onSite(next) || urls.Acts(next) {
 			return "", &failure{address, fmt.Errorf("redirects to %s, which this crawl may not fetch", location)}
 		}
 		address = next

@@ -5,16 +5,16 @@ import (
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/extract"
-	"github.com/threadmill/threadmill/internal/table"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // An earlier is what an output folder knows of a site, and which of its boards
 // and threads have since been listed with the same figures.
 type earlier struct {
 	models  []forum.Model
-	reader  *extract.Site
+	reader  *observe.Site
 	threads map[string]*earlierThread // only those captured with no known gap
 	boards  map[string]*earlierBoard
 }
@@ -50,7 +50,7 @@ func (e *earlier) readModels(dir, site string) (err error) {
 		} else if row.Site != site {
 			continue
 		}
-		models, err := extract.ParseModels(dir, []byte(row.Model))
+		models, err := observe.ParseModels(dir, []byte(row.Model))
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (e *earlier) readModels(dir, site string) (err error) {
 	if len(e.models) == 0 {
 		return fmt.Errorf("%s holds no forum of %s", dir, site)
 	}
-	e.reader, err = extract.New(e.models)
+	e.reader, err = observe.New(e.models)
 	return err
 }
 

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/synth"
+	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
 // A site is a generated forum on loopback, which logs its requests.

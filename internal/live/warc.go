@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/internal/version"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/threadmill/threadmill/internal/synth"
-	"github.com/threadmill/threadmill/internal/urls"
+	"github.com/threadmill/threadmill/internal/measure/synth"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 func (s *site) file() []byte {

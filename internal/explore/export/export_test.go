@@ -1,0 +1,181 @@
+package export
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/output/table/tabletest"
+)
+
+const samplePosts = tabletest.LongThread + 5
+
+func export(t *testing.T, dir, name, format string) ([]byte, int64) {
+	t.Helper()
+	var out bytes.Buffer
+	rows, err := Table(t.Context(), &out, dir, name, format)
+	if err != nil {
+		t.Fatalf("%s as %s: %v", name, format, err)
+	}
+	return out.Bytes(), rows
+}
+
+func readArrow(t *testing.T, data []byte) (rows []string, batches int) {
+	t.Helper()
+	file, err := ipc.NewFileReader(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	var lines strings.Builder
+	for i := range file.NumRecords() {
+		record, err := file.Record(i)
+		if err == nil {
+			err = array.RecordToJSON(record, &lines)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return slices.Collect(strings.Lines(lines.String())), file.NumRecords()
+}
+
+func readCSV(t *testing.T, data []byte) [][]string {
+	t.Helper()
+	records, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records
+}
+
+func wantAll(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("no %s in %s", part, got)
+		}
+	}
+}
+
+func TestEveryTableInEveryFormat(t *testing.T) {
+	for _, dir := range []string{tabletest.Sample(t), tabletest.Empty(t)} {
+		for _, name := range Tables() {
+			lines, want := export(t, dir, name, "jsonl")
+			sheet, _ := export(t, dir, name, "csv")
+			file, _ := export(t, dir, name, "arrow")
+			rows, _ := readArrow(t, file)
+			if got := []int{bytes.Count(lines, []byte("\n")), len(readCSV(t, sheet)) - 1, len(rows)}; slices.Min(got) != int(want) || slices.Max(got) != int(want) {
+				t.Errorf("%s: jsonl, csv and arrow have %v rows, want %d", name, got, want)
+			}
+		}
+	}
+}
+
+func TestValues(t *testing.T) {
+	dir := tabletest.Sample(t)
+	data, _ := export(t, dir, "posts", "jsonl")
+	lines := strings.Split(string(data), "\n")
+	wantAll(t, lines[0], `{"post_id":"p1","native_post_id":null,`, `"posted_at":"2019-12-31T12:00:00"`,
+		`"captured_at":"2024-05-17T10:30:00Z"`, `"quotes":[]`, `"page_number":null`, `"truncated":false`)
+	quotes := `"quotes":[{"author":"ann","text":"carbon rod","post_id":"p1"}]`
+	wantAll(t, lines[1], quotes, `"confidence":0.5`)
+
+	data, _ = export(t, dir, "posts", "arrow")
+	rows, _ := readArrow(t, data)
+	wantAll(t, rows[1], `"post_id":"p1"`, `"native_post_id":null`, `"posted_at":"2020-03-01 12:00:00`, `"links":["https://cloth.example/"]`)
+
+	data, _ = export(t, dir, "posts", "csv")
+	if records := readCSV(t, data); records[samplePosts][slices.Index(records[0], "text")] != "'=1+1 café" {
+		t.Errorf("the formula is live in %q", records[samplePosts])
+	}
+}
+
+func TestLargeTableIsWrittenInBatches(t *testing.T) {
+	dir := tabletest.Empty(t)
+	large := table.Error{Message: strings.Repeat("x", batchBytes/2)}
+	tabletest.Add(t, dir, table.Errors, large, large, table.Error{Message: "last"})
+	data, _ := export(t, dir, "errors", "arrow")
+	if rows, batches := readArrow(t, data); len(rows) != 3 || batches != 2 {
+		t.Errorf("%d rows in %d batches, want 3 in 2", len(rows), batches)
+	}
+}
+
+func TestDocumentsEqualTheView(t *testing.T) {
+	duckdb, err := exec.LookPath("duckdb")
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skip("duckdb is not on the PATH")
+	}
+	dir := tabletest.Sample(t)
+	data, rows := export(t, dir, "documents", "jsonl")
+	if err := os.WriteFile(filepath.Join(dir, "documents.jsonl"), data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	sql := string(table.LoadSQL(filepath.ToSlash(dir))) + `
+		CREATE TABLE exported AS FROM documents LIMIT 0;
+		INSERT INTO exported BY NAME FROM 'documents.jsonl';
+		FROM (FROM documents EXCEPT FROM exported) UNION ALL FROM (FROM exported EXCEPT FROM documents);`
+	cmd := exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", sql)
+	cmd.Dir = dir
+	if differing, err := cmd.CombinedOutput(); err != nil || rows != 3 || len(differing) > 0 {
+		t.Errorf("of %d documents, these differ from the view: %s (%v)", rows, differing, err)
+	}
+}
+
+func TestPostWithoutThreadIsAnError(t *testing.T) {
+	dir := tabletest.Sample(t)
+	tabletest.Add(t, dir, table.Posts, table.Post{PostID: "stray", Site: tabletest.Tea, ThreadID: "t9"})
+	if _, err := Table(t.Context(), io.Discard, dir, "documents", "csv"); err == nil || !strings.Contains(err.Error(), "stray") {
+		t.Errorf("error %v does not name the post", err)
+	}
+}
+
+func TestConvoKit(t *testing.T) {
+	out := store.Local(t.TempDir())
+	if n, err := ConvoKit(t.Context(), out, tabletest.Sample(t)); err != nil || n != samplePosts {
+		t.Fatalf("%d utterances, %v", n, err)
+	}
+	objects := map[string]map[string]json.RawMessage{}
+	for _, name := range []string{"speakers", "conversations", "corpus", "index"} {
+		var object map[string]json.RawMessage
+		data, _ := store.ReadFile(out, name+".json")
+		if err := json.Unmarshal(data, &object); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		objects[name] = object
+	}
+	wantAll(t, string(objects["conversations"]["p1"]), `"board":"Building"`, `"thread_id":"t1"`)
+
+	data, _ := store.ReadFile(out, "utterances.jsonl")
+	seen := map[string]bool{}
+	for line := range bytes.Lines(data) {
+		var u struct {
+			ID, Speaker  string
+			Conversation string `json:"conversation_id"`
+			ReplyTo      string `json:"reply-to"`
+		}
+		if err := json.Unmarshal(line, &u); err != nil {
+			t.Fatal(err)
+		}
+		inTree := u.ID == u.Conversation && u.ReplyTo == "" || seen[u.ReplyTo]
+		if seen[u.ID] = true; !inTree || objects["speakers"][u.Speaker] == nil || objects["conversations"][u.Conversation] == nil {
+			t.Errorf("no parent, speaker or conversation for %s", line)
+		}
+	}
+	// The two users named ann are on different sites.
+	if len(seen) != samplePosts || len(objects["speakers"]) != 6 {
+		t.Errorf("%d utterances by %d speakers", len(seen), len(objects["speakers"]))
+	}
+}

@@ -1,0 +1,103 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/threadmill/threadmill/internal/explore/search"
+)
+
+// A lazyIndex opens the search index in the background when it is first asked
+// for, since that may mean minutes of building.
+type lazyIndex struct {
+	open   func()
+	once   sync.Once
+	cancel context.CancelFunc
+
+	done, total atomic.Int64
+
+	ready chan struct{} // closed once index and err are set
+	index *search.Index
+	err   error
+}
+
+func newLazyIndex(dir, indexDir string) *lazyIndex {
+	ctx, cancel := context.WithCancel(context.Background())
+	l := &lazyIndex{cancel: cancel, ready: make(chan struct{})}
+	l.open = func() {
+		defer close(l.ready)
+		l.index, l.err = search.Open(ctx, dir, search.Options{Dir: indexDir, Progress: func(done, total int64) {
+			l.total.Store(total)
+			l.done.Store(done)
+		}})
+	}
+	return l
+}
+
+func (l *lazyIndex) start() { l.once.Do(func() { go l.open() }) }
+
+// get returns the index, or nil if it is not ready after a short wait.
+func (l *lazyIndex) get() (*search.Index, error) {
+	const patience = 2 * time.Second
+	l.start()
+	select {
+	case <-l.ready:
+		return l.index, l.err
+	case <-time.After(patience):
+		return nil, nil
+	}
+}
+
+func (l *lazyIndex) close() error {
+	l.cancel()
+	l.once.Do(func() { close(l.ready) })
+	if <-l.ready; l.index == nil {
+		return nil
+	}
+	return l.index.Close()
+}
+
+type searchBody struct {
+	search.Request
+	Mistake string // in the request
+
+	Indexed, Posts int64 // while the index is built
+
+	Searched bool
+	Hits     []search.Hit
+	Total    int64
+}
+
+// deepestHit bounds the paging, since a page costs as much as all before it.
+const deepestHit = 500 * searchHits
+
+func (a *App) searchPage(r *http.Request) (*page, error) {
+	body := &searchBody{Request: search.Request{
+		Text: r.FormValue("q"), Site: r.FormValue("site"), Author: r.FormValue("author"),
+		Since: r.FormValue("since"), Until: r.FormValue("until"),
+	}}
+	p := &page{template: "search", Title: "Search", Section: "search", Body: body}
+	if body.Request == (search.Request{}) {
+		return p, nil
+	}
+	query, err := search.Parse(body.Request)
+	if err != nil {
+		body.Mistake, p.status = err.Error(), http.StatusBadRequest
+		return p, nil
+	}
+	index, err := a.search.get()
+	if index == nil {
+		body.Indexed, body.Posts, p.Refresh = a.search.done.Load(), a.search.total.Load(), true
+		return p, err
+	}
+	asked := newPager(r, deepestHit, searchHits).skip
+	body.Hits, body.Total, err = index.Search(r.Context(), query, int(asked), searchHits)
+	body.Searched, p.Pager = true, newPager(r, min(body.Total, deepestHit), searchHits)
+	if err == nil && p.Pager.skip != asked {
+		p.redirect = withParameter(r, "page", p.Pager.skip/searchHits+1)
+	}
+	return p, err
+}

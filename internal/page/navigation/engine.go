@@ -1,0 +1,43 @@
+package navigation
+
+import (
+	_ "embed"
+	"strings"
+
+	"github.com/threadmill/threadmill/tree"
+)
+
+//go:embed engines.txt
+var engineList string
+
+// Engine returns the name of the software that made the page, or "".
+func (p *Page) Engine() string {
+	// A post may name any software, so marks count only above and below the content.
+	source := p.OuterHTML(tree.Root)
+	above, below := source, ""
+	if n := len(p.content); n > 0 {
+		start, _ := p.Offsets(p.content[0].Start)
+		_, end := p.Offsets(p.content[n-1].End - 1)
+		above, below = source[:min(start, len(source))], source[min(end, len(source)):]
+	}
+	const reach = 12 << 10 // marks are near either end of a page
+	above, below = above[:min(len(above), reach)], below[max(len(below)-reach, 0):]
+	generator := strings.ToLower(p.head.generator)
+	for _, byMark := range []bool{false, true} {
+		for line := range strings.Lines(engineList) {
+			name, marks, _ := strings.Cut(strings.TrimSpace(line), ": ")
+			if strings.HasPrefix(name, "#") {
+				continue
+			}
+			if !byMark && strings.Contains(generator, strings.ToLower(name)) {
+				return name
+			}
+			for mark := range strings.SplitSeq(marks, " | ") {
+				if byMark && mark != "" && (strings.Contains(above, mark) || strings.Contains(below, mark)) {
+					return name
+				}
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,38 @@
+package navigation
+
+import (
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A target is what is known of where a link leads.
+type target struct {
+	urls.Address
+	// kind is what the rules say, if they know, and else what the URL's words say.
+	kind urls.Kind
+}
+
+// target reads a link's URL, once for all the readers that ask about it.
+func (p *Page) target(link tree.Link) *target {
+	t := p.targets[link.URL]
+	if t != nil {
+		return t
+	}
+	t = &target{Address: urls.Parse(link.URL, link.Anchor)}
+	if t.kind = t.Kind; p.rules != nil {
+		switch kind := p.rules.Link(link.URL); {
+		case kind == forum.ThreadLink:
+			t.kind = urls.Thread
+		case kind == forum.IndexLink:
+			t.kind = urls.Board
+		case kind == forum.EntryLink, t.Kind == urls.Board && len(p.rules.Index) > 0:
+			t.kind = urls.Unknown
+		}
+	}
+	if p.targets == nil {
+		p.targets = map[string]*target{}
+	}
+	p.targets[link.URL] = t
+	return t
+}

@@ -1,0 +1,220 @@
+package observe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/page/post"
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// FewPages is the size below which a sample cannot show which URLs are no threads.
+const FewPages = 12
+
+// A Forum is a model, ready for use. The zero value knows nothing, and reads
+// each page by itself. It is safe for concurrent use.
+type Forum struct {
+	forum.Model
+	// Rules is nil in the zero value.
+	Rules     *urls.Rules
+	templates post.Templates
+}
+
+// Compile checks and prepares a model.
+func Compile(model forum.Model) (*Forum, error) {
+	rules, err := urls.Compile(model.URLs)
+	if err != nil {
+		return nil, err
+	}
+	templates, err := post.Compile(model.Templates)
+	if err != nil {
+		return nil, err
+	}
+	return &Forum{model, rules, templates}, nil
+}
+
+// Firm reports whether the URL rules are known well enough to rule pages out.
+func (f *Forum) Firm() bool {
+	// A model written by hand has no sample, and is taken at its word.
+	if f.Rules == nil || 0 < f.SampledPages && f.SampledPages < FewPages {
+		return false
+	}
+	return len(f.URLs.Thread) > 0 && (len(f.URLs.Index) > 0 || f.URLs.Entry != "")
+}
+
+// A Verdict is the type of a page, and what was read to find it.
+type Verdict struct {
+	Type forum.PageType
+	// Reason says why, in a sentence for a user.
+	Reason string
+	Page   *navigation.Page
+	// Place is set for all but other pages.
+	Place navigation.Place
+	// Posts is set for thread pages, and Lists for entry and index pages.
+	Posts post.Result
+	Lists []navigation.List
+}
+
+// A judge holds what is known of one page while it is typed.
+type judge struct {
+	*Forum
+	Verdict
+	own  urls.Address
+	link forum.LinkKind
+}
+
+// Judge returns the verdict on a page.
+func (f *Forum) Judge(p *tree.Page) Verdict {
+	j := judge{Forum: f, link: forum.OtherLink}
+	j.Page = navigation.Open(p, f.Rules)
+	j.own = urls.Parse(j.Page.Self(), "")
+	if f.Rules != nil {
+		j.link = f.Rules.Link(j.Page.Self())
+	}
+	switch {
+	case j.link == forum.OtherLink && j.own.Kind == urls.Aside:
+		j.reject("its URL is that of a search, a profile or a form, and matches no regex")
+	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
+		j.tryIndex()
+	case !j.tryThread():
+		j.tryIndex()
+	}
+	return j.Verdict
+}
+
+func (j *judge) accept(t forum.PageType, reason string) bool {
+	j.Type, j.Reason = t, reason
+	return true
+}
+
+func (j *judge) reject(reason string) bool {
+	if j.Reason == "" {
+		j.Reason = reason
+	}
+	j.Verdict = Verdict{Type: forum.OtherPage, Reason: j.Reason, Page: j.Page}
+	return false
+}
+
+// matches reports whether the page's URL is one of the given type, or a variant of one.
+func (j *judge) matches(of forum.PageType) bool {
+	if j.Rules == nil {
+		return false
+	}
+	_, page := j.Rules.Rewind(of, j.Page.Self())
+	return page != 0 || j.Rules.Reduce(of, j.own.First) != "" || j.Rules.Reduce(of, j.Page.Self()) != ""
+}
+
+func (j *judge) hasThreadURL() bool {
+	if j.link == forum.IndexLink || j.link == forum.EntryLink {
+		return false
+	}
+	return j.link == forum.ThreadLink || j.own.Kind == urls.Thread || j.matches(forum.ThreadPage)
+}
+
+func (j *judge) hasIndexURL() bool {
+	if j.link == forum.EntryLink || j.link == forum.IndexLink {
+		return true
+	}
+	return j.matches(forum.IndexPage) || j.Rules != nil && j.Rules.IsEntry(j.own.First)
+}
+
+// hasBareURL reports whether the page is the forum's directory, or a script in it without a query.
+func (j *judge) hasBareURL() bool {
+	return j.own.Vague && !strings.Contains(j.Page.Self(), "?") && urls.Directory(j.Page.Self()) == urls.Directory(j.URLs.Entry)
+}
+
+func (j *judge) tryThread() bool {
+	byURL := j.hasThreadURL()
+	found := j.templates.Read(j.Page.Page)
+	if len(found.Posts) == 0 && (byURL || !j.Firm()) {
+		found = post.Guess(j.Page.Page)
+	}
+	if len(found.Posts) == 0 && !found.NeedsJavaScript || !byURL && !j.Firm() && AreRows(j.Page, j.own, found) {
+		return false
+	}
+	j.Posts = found
+	j.Page.SetContent(Spans(found))
+	j.Place = j.Page.Locate(forum.ThreadPage)
+	switch {
+	case len(found.Posts) == 0:
+		return j.accept(forum.ThreadPage, "its posts are loaded by JavaScript")
+	case byURL:
+		return j.accept(forum.ThreadPage, "it has posts, and the URL of a thread")
+	case j.Rules != nil && j.Rules.IsFirst(forum.ThreadPage, j.Place.First):
+		return j.accept(forum.ThreadPage, "it has posts, and names a thread as its own")
+	case !j.Firm():
+		return j.accept(forum.ThreadPage, "it has posts")
+	case j.standsInBoard():
+		return j.accept(forum.ThreadPage, "it has posts, and its breadcrumb leads to a board")
+	}
+	return j.reject(fmt.Sprintf("it repeats %d posts, but neither its URL nor its own links name a thread", len(found.Posts)))
+}
+
+func (j *judge) standsInBoard() bool {
+	ancestors := j.Page.Ancestors(j.Place, j.URLs.Entry)
+	return len(ancestors) > 0 && !j.Place.Vague && len(j.Page.Trail()) > 1 && j.Rules.IsFirst(forum.IndexPage, ancestors[len(ancestors)-1].URL)
+}
+
+// AreRows reports whether what was read as posts, under a URL that is not like
+// a thread's, is evidently a list of threads or boards.
+func AreRows(p *navigation.Page, own urls.Address, found post.Result) bool {
+	if own.Kind != urls.Board && (!own.Vague || own.Jump) || len(found.Spans) == 0 {
+		return false
+	}
+	p.SetContent(Spans(found))
+	return slices.ContainsFunc(p.Lists(), func(l navigation.List) bool {
+		middle := l.Rows[len(l.Rows)/2]
+		return l.Evident && (l.Kind == urls.Thread || own.Vague) && (p.InContent(middle.Link.Node) || p.InContent(middle.End-1))
+	})
+}
+
+// Spans returns where the posts of a result are.
+func Spans(found post.Result) []navigation.Span {
+	spans := make([]navigation.Span, len(found.Spans))
+	for i, s := range found.Spans {
+		spans[i] = navigation.Span{Start: s.Start, End: s.End}
+	}
+	return spans
+}
+
+func (j *judge) tryIndex() {
+	byURL := j.hasIndexURL()
+	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.own.Kind != urls.Board && !j.hasBareURL() {
+		j.reject("it has no posts, and not the URL of a board")
+		return
+	}
+	j.Page.SetContent(nil)
+	j.Lists = navigation.MainLists(j.Page.Lists())
+	if j.Firm() {
+		j.Lists = slices.DeleteFunc(j.Lists, func(l navigation.List) bool { return !l.Certain })
+	}
+	j.Page.SetContent(navigation.Spans(j.Lists))
+	j.Place = j.Page.Locate(forum.IndexPage)
+	evident := slices.ContainsFunc(j.Lists, func(l navigation.List) bool { return l.Evident })
+	switch {
+	case j.link == forum.EntryLink && (j.Firm() || len(j.Lists) > 0):
+		j.accept(forum.EntryPage, "its URL is the entry")
+	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL):
+		j.accept(forum.IndexPage, "its URL is that of a board")
+	case len(j.Lists) == 0:
+		j.reject("it has no posts, and no list of threads or boards")
+	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:
+		j.accept(forum.EntryPage, "it is the entry in another order")
+	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
+		j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
+	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
+		j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
+	case j.Firm():
+		j.reject("it lists threads, but is no board")
+	case !evident && j.own.Kind != urls.Board || !j.Lists[0].Certain && !evident:
+		j.reject("it has no posts, and its lists lack the counts that a forum shows")
+	case (j.own.Vague || urls.NamesForum(j.own.First)) && j.Place.Number == 1 && j.URLs.Entry == "":
+		j.accept(forum.EntryPage, "it lists boards or threads, and its URL names none")
+	default:
+		j.accept(forum.IndexPage, "it lists threads or boards, with counts")
+	}
+}

@@ -1,0 +1,176 @@
+package observe
+
+import (
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A reader turns the verdict on one page into rows.
+type reader struct {
+	Verdict
+	forum *Forum
+	site  string
+	out   forum.Page
+	// shown holds the kinds of the links that the page itself explains. It is
+	// used only where the regexes are not firm.
+	shown map[string]forum.LinkKind
+}
+
+func (r *reader) readThread() {
+	r.readPlace()
+	r.out.Posts, r.out.NeedsJavaScript, r.out.Echo = r.Posts.Posts, r.Posts.NeedsJavaScript, r.Place.Echo
+	thread := &forum.Thread{ID: id(forum.ThreadPage, r.site, r.Place.Address), URL: r.Place.First, Title: r.Page.Title()}
+	if r.out.Thread = thread; r.Place.Echo {
+		r.out.Flip, r.out.Number = nil, 0
+	} else if flip := r.Place.Flip; flip != nil {
+		thread.Pages = flip.Pages
+	}
+	if r.out.Board = r.readAncestors(); r.out.Board != nil {
+		thread.BoardID = r.out.Board.ID
+	}
+}
+
+func (r *reader) readPlace() {
+	r.out.CanonicalURL, r.out.Number, r.out.Flip = r.Place.Canonical, r.Place.Number, r.Place.Flip
+	if r.out.BasePath == "" {
+		r.out.BasePath = r.Place.Base
+	}
+	r.showPages(r.Place.Pages)
+}
+
+// readAncestors adds the boards of the breadcrumb, and returns the last or nil.
+func (r *reader) readAncestors() *forum.Board {
+	var parent *forum.Board
+	for _, crumb := range r.Page.Ancestors(r.Place, r.forum.URLs.Entry) {
+		board := r.board(crumb, parent)
+		if r.forum.Firm() && len(r.forum.URLs.Index) > 0 && !r.forum.Rules.IsFirst(forum.IndexPage, board.URL) {
+			continue
+		}
+		r.out.Boards, parent = append(r.out.Boards, board), &board
+	}
+	if !r.forum.Firm() && r.forum.URLs.Entry == "" {
+		r.show(r.Page.Entries()[0], forum.EntryLink)
+	}
+	return parent
+}
+
+func (r *reader) board(link tree.Link, parent *forum.Board) forum.Board {
+	a := r.forum.Rules.Identify(forum.IndexPage, link.URL, link.Anchor)
+	board := forum.Board{ID: id(forum.IndexPage, r.site, a), URL: a.First, Name: link.Anchor}
+	if parent != nil && parent.ID != board.ID {
+		board.ParentID = parent.ID
+	}
+	r.show(link.URL, forum.IndexLink)
+	return board
+}
+
+func (r *reader) readIndex() {
+	r.readPlace()
+	if r.Type == forum.EntryPage && r.forum.URLs.Entry != "" {
+		r.out.CanonicalURL = r.forum.URLs.Entry
+	}
+	// The later pages of an entry that lists threads are indexes of no board.
+	if r.Type == forum.IndexPage && !r.Place.Vague && !urls.SameDocument(r.Place.First, r.forum.URLs.Entry) {
+		board := r.board(tree.Link{URL: r.Place.First, Anchor: r.Page.Title()}, r.readAncestors())
+		r.out.Board = &board
+	}
+	known := dates.Unknown
+	if len(r.forum.Templates) > 0 {
+		known = dates.Order(r.forum.Templates[0].DateOrder)
+	}
+	for _, list := range r.Lists {
+		if order := r.Page.DateOrder(list, known); list.Kind == urls.Board {
+			r.readBoards(list, order)
+		} else {
+			r.readThreads(list, order)
+		}
+	}
+}
+
+func (r *reader) readThreads(list navigation.List, order dates.Order) {
+	for i, thread := range r.Page.Threads(list, order) {
+		row := list.Rows[i]
+		a := r.forum.Rules.Identify(forum.ThreadPage, row.Link.URL, thread.Title)
+		if a.Vague {
+			continue
+		}
+		thread.ID, thread.URL = id(forum.ThreadPage, r.site, a), a.First
+		if r.out.Board != nil {
+			thread.BoardID = r.out.Board.ID
+		}
+		r.out.Threads = append(r.out.Threads, thread)
+		if !r.forum.Firm() {
+			r.show(row.Link.URL, forum.ThreadLink)
+			r.showPages(r.Page.RowPages(row))
+		}
+	}
+}
+
+func (r *reader) readBoards(list navigation.List, order dates.Order) {
+	for i, listed := range r.Page.Boards(list, order) {
+		board := r.board(list.Rows[i].Link, r.out.Board)
+		board.Threads, board.Posts, board.LastModified = listed.Threads, listed.Posts, listed.LastModified
+		r.out.Boards = append(r.out.Boards, board)
+		for _, link := range r.Page.SubBoards(list.Rows[i]) {
+			link.Anchor = withoutCounts(link.Anchor)
+			r.out.Boards = append(r.out.Boards, r.board(link, &board))
+		}
+	}
+}
+
+// withoutCounts removes an ending such as " (6, 15)" from the name of a sub-board.
+func withoutCounts(name string) string {
+	at := strings.LastIndex(name, " (")
+	if at > 0 && strings.ContainsAny(name[at:], ",/") && strings.Trim(name[at:], " (),./0123456789") == "" {
+		return name[:at]
+	}
+	return name
+}
+
+func (r *reader) showPages(pages []navigation.PageLink) {
+	for _, link := range pages {
+		if link.Number != 1 {
+			r.show(link.URL, forum.FlipLink)
+		}
+	}
+}
+
+func (r *reader) show(url string, kind forum.LinkKind) {
+	if r.forum.Firm() {
+		return
+	}
+	if r.shown == nil {
+		r.shown = map[string]forum.LinkKind{}
+	}
+	if r.shown[url] == "" {
+		r.shown[url] = kind
+	}
+}
+
+func (r *reader) readLinks() {
+	all, internal := r.Page.Links(), r.Page.InternalLinks()
+	r.out.Links = make([]forum.Link, len(all))
+	for i, link := range all {
+		out := forum.Link{URL: link.URL, Anchor: link.Anchor, Kind: forum.OtherLink}
+		if len(internal) > 0 && internal[0].Node == link.Node {
+			out.Internal, out.Kind = true, r.linkKind(internal[0].URL)
+			internal = internal[1:]
+		}
+		r.out.Links[i] = out
+	}
+}
+
+func (r *reader) linkKind(url string) forum.LinkKind {
+	if kind, ok := r.shown[url]; ok {
+		return kind
+	}
+	if r.forum.Rules == nil {
+		return forum.OtherLink
+	}
+	return r.forum.Rules.Link(url)
+}

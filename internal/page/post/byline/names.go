@@ -1,0 +1,216 @@
+package byline
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// The longest user name. Forum software mostly stops at 25 to 50 characters.
+const (
+	MaxNameRunes = 50
+	maxNameWords = 5
+)
+
+// linkReach is how many inline elements may stand between a link and its text.
+const linkReach = 4
+
+// LinkAround returns the link that n is, or lies just within, or tree.None.
+func LinkAround(t *tree.Tree, n tree.Node) tree.Node {
+	for range linkReach {
+		if n <= tree.Root {
+			break
+		}
+		if t.Tag(n) == atom.A && t.HasAttr(n, "href") {
+			return n
+		}
+		n = t.Parent(n)
+	}
+	return tree.None
+}
+
+// LinkAt returns the link around an element, or else the first link with text in it.
+func LinkAt(t *tree.Tree, n tree.Node) tree.Node {
+	if link := LinkAround(t, n); link != tree.None {
+		return link
+	}
+	for in := n; in < t.End(n); in++ {
+		if t.IsText(in) && strings.TrimSpace(t.Data(in)) != "" {
+			if link := LinkAround(t, t.Parent(in)); link > n {
+				return link
+			}
+		}
+	}
+	return tree.None
+}
+
+// IsProfile reports whether a link's address looks like that of a user's page.
+func IsProfile(href string) bool {
+	if href == "" || href[0] == '#' {
+		return false
+	}
+	if _, afterScheme, absolute := strings.Cut(href, "//"); absolute {
+		if _, href, absolute = strings.Cut(afterScheme, "/"); !absolute {
+			return false
+		}
+	}
+	if strings.Contains(href, "~") || strings.HasPrefix(href, "@") || strings.Contains(href, "/@") {
+		return true
+	}
+	found, start := false, 0
+	for i := 0; i <= len(href); i++ {
+		if i < len(href) && href[i]|0x20 >= 'a' && href[i]|0x20 <= 'z' {
+			continue
+		}
+		if word := href[start:i]; word != "" && i < len(href) {
+			opens := start == 0 || href[start-1] != '-' && href[start-1] != '%'
+			switch kindOfURLWord(word) {
+			case userWord:
+				found = found || (opens || href[i] != '-' || i+1 < len(href) && isNumber(href[i+1:i+2])) && len(strings.TrimRight(href[i:], "/")) > 1 && (href[i] != '-' || strings.Count(href[i:], "-") < 4)
+			case actionWord:
+				if start > 0 && (href[start-1] == '=' || href[i] == '.' || href[i] == '?') || start == 0 {
+					return false
+				}
+			}
+		}
+		start = i + 1
+	}
+	return found
+}
+
+const (
+	plainWord = iota
+	userWord
+	actionWord
+)
+
+func kindOfURLWord(word string) int {
+	var lower [16]byte
+	if len(word) > len(lower) {
+		return plainWord
+	}
+	for i := range len(word) {
+		lower[i] = word[i] | 0x20
+	}
+	switch string(lower[:len(word)]) {
+	case "u", "uid", "user", "users", "userid", "username", "member", "members", "membre", "membres", "miembros", "mitglied", "mitglieder",
+		"profile", "profiles", "profil", "perfil", "profilo", "viewprofile", "showuser", "showprofile", "userinfo", "userprofile", "viewuser",
+		"people", "person", "benutzer", "usuario", "usuarios", "utente", "utilisateur", "uzytkownik", "author", "authors":
+		return userWord
+	case "search", "finduser", "login", "register", "reputation", "private", "pm", "sendmessage", "email", "ucp", "logout", "signup":
+		return actionWord
+	}
+	return plainWord
+}
+
+// IsName reports whether a text could be a user's name.
+func IsName(text string) bool {
+	spaces := strings.Count(text, " ")
+	isSentence := strings.ContainsAny(text, "。，？、") || spaces > 1 && strings.ContainsAny(text[len(text)-1:], "?!")
+	return utf8.RuneCountInString(text) <= MaxNameRunes && spaces < maxNameWords && !isSentence &&
+		(strings.ContainsFunc(text, unicode.IsLetter) || len(text) > 3 && text[0] != '#' && !strings.ContainsAny(text, " ,.:"))
+}
+
+// Name returns the user's name that an element shows, and the link to the
+// user's page, or tree.None.
+func Name(t *tree.Tree, n tree.Node, lang string) (string, tree.Node) {
+	link := LinkAt(t, n)
+	if link > n && !IsProfile(t.Attr(link, "href")) && t.Text(link) != t.Text(n) {
+		link = tree.None
+	}
+	if link == tree.None {
+		return NameIn(firstLine(t, n), lang), link
+	}
+	name := strings.TrimPrefix(firstLine(t, max(link, n)), "@")
+	if utf8.RuneCountInString(name) > MaxNameRunes {
+		return "", tree.None
+	}
+	return name, link
+}
+
+// firstLine returns the first line of an element's text that a reader sees,
+// without the initial that stands in for a missing avatar.
+func firstLine(t *tree.Tree, n tree.Node) string {
+	line := ""
+	blockEnd := t.End(n)
+	for in := n + 1; in < t.End(n); in++ {
+		switch {
+		case (in >= blockEnd || t.Tag(in) == atom.Br || t.IsBlock(in)) && strings.TrimSpace(line) != "":
+			return hints.Collapse(line)
+		case isRankAfter(t, in, line):
+			return hints.Collapse(line)
+		case t.IsText(in):
+			line += t.Data(in)
+		case hints.IsMute(t, in) || hints.OfName(t.Attr(in, "class")).Has(hints.Hidden|hints.Avatar) && t.Text(in) != t.Text(n):
+			in = t.End(in) - 1
+		case t.IsBlock(in):
+			blockEnd = t.End(in)
+		}
+	}
+	return hints.Collapse(line)
+}
+
+// isRankAfter reports a title or a badge that follows a name on its line.
+func isRankAfter(t *tree.Tree, n tree.Node, line string) bool {
+	if t.IsText(n) || strings.TrimSpace(line) == "" || hints.In(line).Has(hints.SaysBy|hints.SaysPosted|hints.SaysQuote) {
+		return false
+	}
+	return t.Tag(n) == atom.Em || t.Tag(n) == atom.Small || t.Tag(n) == atom.Sup || hints.OfName(t.Attr(n, "class")).Has(hints.Rank)
+}
+
+// NameIn finds the name in a line such as "Posted by ann on 3 May 2020" or
+// "ann wrote:". A line with no such words is a name as it stands.
+func NameIn(line, lang string) string {
+	parts := []string{line}
+	if found := dates.Find(line, lang); len(found) > 0 {
+		parts = []string{line[:found[0].Start], line[found[len(found)-1].End:]}
+	}
+	for _, part := range parts {
+		if name := nameAmong(strings.Fields(part), len(parts) > 1); IsName(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func nameAmong(words []string, dated bool) string {
+	for i, word := range words[:max(0, len(words)-1)] {
+		// Short words such as "de" and "von" are also parts of names.
+		leads := i == 0 || word == "by" || hints.In(words[i-1]).Has(hints.SaysPosted|hints.SaysWrote|hints.SaysQuote) || !hasWord(words[i-1])
+		if leads && isWord(word, hints.SaysBy) && (i > 0 || dated || word[len(word)-1] == ':' || word == "by" || word == "By" || word == strings.ToLower(word)) {
+			words = words[i+1:]
+			break
+		}
+	}
+	const filler = hints.SaysPosted | hints.SaysWrote | hints.SaysQuote
+	for len(words) > 0 && (!hasWord(words[0]) || isWord(words[0], filler) || dated && isWord(words[0], hints.SaysOn)) {
+		words = words[1:]
+	}
+	for i := 1; i < len(words); i++ {
+		if !hasWord(words[i]) || isWord(words[i], filler) || words[i][0] == '(' || dated && isWord(words[i], hints.SaysOn) {
+			if words = words[:i]; i > 1 && isAuxiliary(words[i-1]) {
+				words = words[:i-1]
+			}
+		}
+	}
+	return strings.TrimPrefix(strings.TrimRight(strings.Join(words, " "), ":,："), "@")
+}
+
+func hasWord(text string) bool {
+	return text[0] != '#' && strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// isWord reports whether a text is one word with the meaning, and not a name
+// such as "posted_pete" that holds one.
+func isWord(text string, meaning hints.Label) bool {
+	return !strings.ContainsAny(text, "_-0123456789") && hints.In(text).Has(meaning)
+}
+
+// isAuxiliary knows the first word of "hat geschrieben", "a écrit" and "ha scritto".
+func isAuxiliary(word string) bool { return word == "hat" || word == "a" || word == "ha" }

@@ -1,0 +1,113 @@
+package post
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// addAuthorDetails fills in the date of joining, the count of posts and the avatar.
+func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Order) {
+	// A lone post's record may hold much of the page, with other users' figures.
+	const panelReach = 200
+	near := Span{Start: e.authorNode - panelReach, End: e.authorNode + panelReach}
+	if e.author == "" {
+		return
+	}
+	for i := range e.stamps {
+		if n := e.stamps[i].Node; e.stamps[i].Role == byline.Joined && !e.isText(n) && near.Holds(n) {
+			post.AuthorJoined = resolve(&e.stamps[i], p, order)
+			break
+		}
+	}
+	var texts []tree.Node
+	for n := range e.frame {
+		switch {
+		case !near.Holds(n):
+		case p.IsText(n) && p.Parent(n) != e.body && strings.TrimSpace(p.Data(n)) != "":
+			texts = append(texts, n)
+		case p.Tag(n) == atom.Img && post.AvatarURL == "" && e.isAvatar(p, n):
+			post.AvatarURL = p.Resolve(cmp.Or(p.Attr(n, "data-src"), p.Attr(n, "src")))
+		}
+	}
+	post.AuthorPostCount = postCount(p.Tree, texts)
+}
+
+// isAvatar reports a picture that is named an avatar, or that links to the author. Those
+// after the text belong to other users, such as the ones who liked the post.
+func (e *entry) isAvatar(p *tree.Page, image tree.Node) bool {
+	t := e.Tree
+	if e.authorLink != tree.None {
+		if link := byline.LinkAround(t, image); link != tree.None && link != e.authorLink && byline.IsProfile(t.Attr(link, "href")) {
+			isButton := image > e.body && e.authorNode < e.body && !isNamedAvatar(t, image)
+			return !isButton && p.Resolve(t.Attr(link, "href")) == p.Resolve(t.Attr(e.authorLink, "href")) && t.Text(link) == ""
+		}
+	}
+	return image < e.body && isNamedAvatar(t, image)
+}
+
+func isNamedAvatar(t *tree.Tree, image tree.Node) bool {
+	return strings.Contains(t.Attr(image, "src"), "vatar") || strings.Contains(t.Attr(image, "alt"), "vatar") ||
+		(hints.Of(t, image) | hints.Of(t, t.Parent(image))).Has(hints.Avatar)
+}
+
+// maxCountText is the longest label of a count, with the count, in bytes.
+const maxCountText = 36
+
+// postCount reads "Posts: 1,234" or "1,234 posts", in one text or in two.
+func postCount(t *tree.Tree, texts []tree.Node) *int {
+	for i, n := range texts {
+		text := hints.Collapse(t.Data(n))
+		label := strings.Trim(text, "0123456789,.:：' ")
+		if len(text) > maxCountText || label == "" || strings.Count(label, " ") > 1 || !hints.In(label).Has(hints.SaysPostCount) {
+			continue
+		}
+		if count := wholeNumber(strings.Replace(text, label, "", 1)); count != nil {
+			return count
+		}
+		for _, beside := range [...]int{i + 1, i - 1} {
+			if beside >= 0 && beside < len(texts) && sharesLine(t, n, texts[beside]) && (beside > i || !strings.HasSuffix(text, ":")) {
+				if count := wholeNumber(t.Data(texts[beside])); count != nil {
+					return count
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// sharesLine reports whether two texts are a label and its value.
+func sharesLine(t *tree.Tree, a, b tree.Node) bool {
+	block := t.Parent(a)
+	for !t.IsBlock(block) && block > tree.Root {
+		block = t.Parent(block)
+	}
+	const pairReach = 5
+	if tag := t.Tag(block); tag == atom.Dt || tag == atom.Th || tag == atom.Td {
+		return b > a && b-a <= pairReach
+	}
+	return block < b && b < t.End(block) && max(a-b, b-a) <= pairReach
+}
+
+// wholeNumber reads digits in groups of three. A rounded count such as "1.2k" is none.
+func wholeNumber(text string) *int {
+	groups := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",.:：' \t\r\n\u00a0\u202f", r) })
+	for i, group := range groups {
+		if i > 0 && len(group) != 3 {
+			return nil
+		}
+	}
+	number, err := strconv.Atoi(strings.Join(groups, ""))
+	if err != nil || number < 0 {
+		return nil
+	}
+	return &number
+}

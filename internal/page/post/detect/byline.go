@@ -1,0 +1,372 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// stampAt returns the first date that the cell itself holds and that may be a post's, or nil.
+func (s *Sample) stampAt(n tree.Node) *byline.Stamp {
+	own := s.Page.Subtree(n)
+	own.End = n + 1
+	return s.Page.postStamp(own)
+}
+
+// maxBylineWords is the weight of other text past which a line with a date is prose.
+const maxBylineWords = 120
+
+// dateColumns returns the columns that may hold the posts' dates, the likeliest first.
+//
+// Columns that differ only in their place among like siblings are one kind. A
+// date that an optional sibling pushes along is judged with its kind, and a
+// kind with several dates in one record is a list of remarks on the post.
+func (t *table) dateColumns() []*column {
+	type kind struct {
+		score float64
+		dates int
+		rows  map[int]bool
+	}
+	own, kinds := map[*column]float64{}, map[string]*kind{}
+	for _, c := range t.columns {
+		score, rows := t.dateScore(c)
+		if len(rows) == 0 {
+			continue
+		}
+		for around := c; around != nil; around = around.parent {
+			around.dated = true
+		}
+		name := c.kind()
+		if kinds[name] == nil {
+			kinds[name] = &kind{rows: map[int]bool{}}
+		}
+		k := kinds[name]
+		own[c], k.score, k.dates = score, k.score+score, k.dates+len(rows)
+		for _, row := range rows {
+			k.rows[row] = true
+		}
+	}
+	return t.ranked(func(c *column) float64 {
+		if own[c] <= 0 {
+			return 0
+		}
+		k := kinds[c.kind()]
+		once := float64(len(k.rows)) / float64(k.dates)
+		return own[c]/2 + k.score*once*once
+	})
+}
+
+func (c *column) kind() string {
+	if c.parent == nil {
+		return ""
+	}
+	class, _, _ := strings.Cut(c.label.class, " ")
+	return c.parent.kind() + ">" + c.label.tag + "." + class
+}
+
+// dateScore sums the evidence that a column's dates are the posts', and lists the rows that have one.
+func (t *table) dateScore(c *column) (score float64, rows []int) {
+	var seen []*byline.Stamp
+	for row, n := range c.filled {
+		stamp := t.rows[row].stampAt(n)
+		if stamp == nil {
+			continue
+		}
+		score += stampScore(t.rows[row].Page, stamp)
+		if !stamp.Best().Relative && !stamp.Best().HasTime && slices.ContainsFunc(seen, func(s *byline.Stamp) bool { return s.Text == stamp.Text }) {
+			score -= 0.2 // a date of joining comes again with its user
+		}
+		if len(seen) > 0 && isEarlier(stamp, seen[len(seen)-1], t.rows[row].Page) {
+			score -= 0.15
+		}
+		seen, rows = append(seen, stamp), append(rows, row)
+	}
+	return score, rows
+}
+
+// stampScore is about 1 for a bare date, and higher the more it looks like a post's.
+func stampScore(p *Page, stamp *byline.Stamp) float64 {
+	score, best := 1.0, stamp.Best()
+	if best.HasTime {
+		score += 0.5
+	} else if !best.HasDay && !best.Relative {
+		score -= 0.6
+	}
+	if stamp.HasExact {
+		score += 0.2
+	}
+	if stamp.Labelled {
+		score += 1
+	}
+	if stamp.Text == "" {
+		score -= 0.25
+	}
+	if link := byline.LinkAt(p.Tree, stamp.Node); link != tree.None && strings.Contains(p.Attr(link, "href"), "#") {
+		score += 0.1
+	}
+	if len(stamp.Before)+len(stamp.After) > maxBylineWords {
+		score -= 0.4
+	}
+	return score
+}
+
+func isEarlier(a, b *byline.Stamp, p *Page) bool {
+	first, second := a.Best().Resolve(p.CapturedAt, dates.Unknown), b.Best().Resolve(p.CapturedAt, dates.Unknown)
+	return first != nil && second != nil && first.Time.Before(second.Time)
+}
+
+// ranked returns the columns with a score above zero, the highest first.
+func (t *table) ranked(score func(*column) float64) []*column {
+	var columns []*column
+	scores := map[*column]float64{}
+	for _, c := range t.columns {
+		if s := score(c); s > 0 {
+			columns, scores[c] = append(columns, c), s
+		}
+	}
+	slices.SortStableFunc(columns, func(a, b *column) int {
+		switch {
+		case scores[a] > scores[b]+1e-9:
+			return -1
+		case scores[a] < scores[b]-1e-9:
+			return 1
+		}
+		return 0
+	})
+	return columns
+}
+
+// maxNameLine is the weight of the longest line in which a name is sought.
+const maxNameLine = 90
+
+const enoughCells = 3
+
+// authorColumns returns the columns that may hold the authors' names, the likeliest first.
+func (t *table) authorColumns(date *column) []*column {
+	early := 0
+	return t.ranked(func(c *column) float64 {
+		if t.share(c) < minAuthorShare && c.label.tag != "a" || c.isInText() {
+			return 0
+		}
+		score, count := 0.0, 0
+		names := map[string]bool{}
+		seen := 0
+		for row, n := range c.filled {
+			if name, likelihood := t.rows[row].Page.nameScore(n); name != "" {
+				score += likelihood
+				names[name] = true
+				count++
+			}
+			// Most columns are plainly something else by their first few cells.
+			if seen++; seen == enoughCells && (count == 0 || score <= -enoughCells || score <= 0 && len(names) == 1) {
+				return 0
+			}
+		}
+		if count == 0 {
+			return 0
+		}
+		score = score/float64(count) + variety(len(names), count)
+		if c.label.tag != "a" || score > 1 {
+			// Of the short texts in a record, the name tends to come first.
+			if early++; early <= 2 {
+				score += 0.5
+			}
+		}
+		if date != nil {
+			score -= min(2, c.distanceTo(date)/100)
+		}
+		return score * float64(count) / float64(len(t.rows))
+	})
+}
+
+// isInText reports running text, in a column that its class calls a post's text and that holds no date.
+func (c *column) isInText() bool {
+	for ; c.parent != nil; c = c.parent {
+		if c.parent.class.Has(hints.Body) {
+			return !c.parent.dated && (c.label.tag == "p" || !c.label.isMarked())
+		}
+	}
+	return false
+}
+
+// distanceTo is the mean number of nodes between the cells of two columns.
+func (c *column) distanceTo(other *column) float64 {
+	total, count := 0.0, 0.0
+	for row, n := range c.filled {
+		if m := other.cells[row]; m != tree.None {
+			total, count = total+float64(max(n-m, m-n)), count+1
+		}
+	}
+	return total / max(1, count)
+}
+
+// variety favours a column of several names over a label that never changes.
+func variety(distinct, count int) float64 {
+	switch {
+	case count == 1:
+		return 0
+	case distinct > 1:
+		return 0.8 + 0.6*float64(distinct)/float64(count)
+	}
+	return -min(2.5, 0.5*float64(count))
+}
+
+// nameScore returns the name that an element would give, and the evidence that it is an author's.
+func (p *Page) nameScore(n tree.Node) (string, float64) {
+	whole := p.Subtree(n)
+	weight := p.TextIn(whole)
+	if weight == 0 || weight > maxNameLine || whole.End-n > 2*maxNameNodes || p.Tag(n) != atom.A && !p.hasOwnText(n) {
+		return "", 0
+	}
+	known, seen := p.nameScores[n]
+	if !seen {
+		known.name, known.score = p.judgeName(n)
+		p.nameScores[n] = known
+	}
+	return known.name, known.score
+}
+
+type scoredName struct {
+	name  string
+	score float64
+}
+
+func (p *Page) judgeName(n tree.Node) (string, float64) {
+	if stamps := p.StampsIn(p.Subtree(n)); len(stamps) > 0 && strings.TrimSpace(stamps[0].Before+stamps[0].After) == "" {
+		return "", 0
+	}
+	if p.isPlainlyNoName(n) {
+		return "", 0
+	}
+	name, link := byline.Name(p.Tree, n, p.lang)
+	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || strings.HasSuffix(name, ":") {
+		return "", 0
+	}
+	text := p.Text(n)
+	score := p.nameClassScore(n) + wordingScore(name, text)
+	if link != tree.None {
+		if len(p.StampsIn(p.Subtree(link))) > 0 || len(dates.Find(name, p.lang)) > 0 {
+			return "", 0
+		}
+		score += p.linkScore(link)
+		if link != n {
+			score -= 0.3
+		}
+		if link < n && strings.HasPrefix(p.Text(link), "@") {
+			score -= mentionPenalty
+		}
+	}
+	switch p.Tag(n) {
+	case atom.B, atom.Strong, atom.Cite, atom.H3, atom.H4, atom.H5, atom.Dt:
+		score += 0.4
+	case atom.Button, atom.Time:
+		score -= 1.5
+	}
+	if before := byline.TextBefore(p.Tree, n); hints.In(before[strings.LastIndexByte(before, ' ')+1:]).Has(hints.SaysBy) {
+		score++
+	}
+	if byline.IsSomeoneElse(p.Tree, n, p.StampsIn) {
+		score -= 5
+	}
+	return name, score
+}
+
+// isPlainlyNoName rules out, cheaply, a lone text that is a label, a count or a sentence.
+func (p *Page) isPlainlyNoName(n tree.Node) bool {
+	if p.End(n) != n+2 || len(p.StampsIn(p.Subtree(n))) > 0 {
+		return false
+	}
+	const longestByline = 6 // words, as in "posted by" and a name
+	text := strings.TrimSpace(p.Data(n + 1))
+	return strings.Count(text, " ") >= longestByline && !strings.Contains(text, "  ") || text == "" || len(text) <= len("999") && text[0] <= '9'
+}
+
+// mentionPenalty is for "@ann", which more often addresses a user than signs a post.
+const mentionPenalty = 2.5
+
+func wordingScore(name, text string) float64 {
+	score := 0.0
+	if !strings.ContainsFunc(name, unicode.IsLetter) {
+		score -= 3
+	}
+	if spaces := strings.Count(name, " "); spaces > 1 {
+		score -= 0.4 * float64(spaces-1)
+	}
+	if name[0] >= '0' && name[0] <= '9' && strings.Contains(name, " ") || strings.Contains(name, ": ") {
+		score -= 2.5 // a count with its unit, or a label with its value
+	}
+	if text[0] == '@' {
+		score -= mentionPenalty
+	}
+	if len(name) == 1 {
+		score -= 1.5
+	}
+	if hints.In(name).Has(hints.SaysRank | hints.SaysAction | hints.SaysPostCount | hints.SaysJoined) {
+		score -= 1.5
+	}
+	if name != text && hints.In(text).Has(hints.SaysBy|hints.SaysWrote) {
+		score += 1
+	}
+	return score
+}
+
+// nameClassScore weighs the class names of an element and of the small ones around it.
+func (p *Page) nameClassScore(n tree.Node) float64 {
+	score := 0.0
+	if inner := n + 1; !p.IsText(inner) && p.Class(inner).Has(hints.Author) {
+		score = 1.5
+	}
+	for reach := 1.0; reach > 0.3 && n > tree.Root; reach, n = reach*0.7, p.Parent(n) {
+		class := p.Class(n)
+		switch {
+		case class.Has(hints.Hidden), p.Tag(n) == atom.Nav, class.Has(hints.Signature) && len(p.StampsIn(p.Subtree(n))) == 0:
+			return -3
+		case class.Has(hints.Rank|hints.Control|hints.Count|hints.Avatar) && !class.Has(hints.Author) && reach > 0.6:
+			return score - 1.5*reach
+		case class.Has(hints.Author) && class.Has(hints.Rank|hints.Count) && reach == 1 && p.Tag(n) != atom.A:
+			return 0
+		case class.Has(hints.Author):
+			score = max(score, 2*reach)
+		case class.Has(hints.Person) && !class.Has(hints.Heading):
+			score = max(score, reach)
+		}
+	}
+	return score
+}
+
+func (p *Page) linkScore(link tree.Node) float64 {
+	href := p.Attr(link, "href")
+	if byline.IsProfile(href) {
+		return 3
+	}
+	if at := strings.IndexByte(href, '#'); at >= 0 && at < len(href)-1 {
+		return -2
+	}
+	// A name that its own link spells, or that shares its link with a picture, is a profile by another word.
+	if name := strings.ToLower(p.Text(link)); !strings.Contains(name, " ") && strings.HasSuffix(strings.TrimRight(strings.ToLower(href), "/"), "/"+name) {
+		return 2
+	}
+	const avatarReach = 25
+	for n := max(tree.Root, link-avatarReach); n < min(link+avatarReach, tree.Node(p.Len()-1)); n++ {
+		if n != link && p.Tag(n) == atom.A && p.Tag(n+1) == atom.Img && len(href) > 1 && p.Attr(n, "href") == href {
+			return 2
+		}
+	}
+	return 0.3
+}
+
+func (p *Page) hasOwnText(n tree.Node) bool {
+	for child := range p.Children(n) {
+		if p.IsText(child) && p.text[child+1] > p.text[child] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,253 @@
+package post
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/page/post/detect"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// Guess returns the posts of one page, with no model. Articles and their
+// comments, shops, and lists of threads or members give none.
+func Guess(p *tree.Page) Result {
+	s := study(p)
+	if s.best != nil {
+		return s.best.template.result(p, s.best.entries, byStructure)
+	}
+	return unmarked(p, s.setting)
+}
+
+// Unmarked is Guess for a page whose markup is known to hold no posts: it
+// looks only for posts in embedded JSON, and for the need of JavaScript.
+func Unmarked(p *tree.Page) Result { return unmarked(p, settingOf(p)) }
+
+func unmarked(p *tree.Page, set setting) Result {
+	if found := embeddedPosts(p, set); len(found) > 0 {
+		return Result{Posts: found, Spans: make([]Span, len(found))}
+	}
+	return Result{NeedsJavaScript: needsJavaScript(p, set), Publication: set.publication && !set.hasForumSign()}
+}
+
+// Explain says, a line at a time, which records on a page looked like posts,
+// and why they were kept or rejected.
+func Explain(p *tree.Page) []string {
+	s := study(p)
+	var lines []string
+	for _, r := range s.readings {
+		outcome := "rejected"
+		if r == s.best {
+			outcome = "kept"
+		}
+		lines = append(lines, fmt.Sprintf("%d × %s: %s, with odds of %+.1f", len(r.entries), r.template.posts.Record, outcome, r.odds()))
+		for _, c := range r.cues {
+			lines = append(lines, fmt.Sprintf("  %+.1f %s", c.weight, c.reason))
+		}
+	}
+	if len(lines) == 0 {
+		lines = append(lines, "no text has a date or an author's name beside it, or the page is a shop or an article")
+	}
+	if s.best == nil {
+		if rest := unmarked(p, s.setting); len(rest.Posts) > 0 {
+			lines = append(lines, fmt.Sprintf("%d posts in JSON embedded in the page: kept", len(rest.Posts)))
+		} else if rest.NeedsJavaScript {
+			lines = append(lines, "the page looks like a thread that needs JavaScript to show its posts")
+		}
+	}
+	return lines
+}
+
+// A pageStudy is what one page shows without a model.
+type pageStudy struct {
+	page     *detect.Page
+	setting  setting
+	readings []*reading
+	best     *reading // nil if the page has no posts
+}
+
+// A reading is one way to see posts on a page.
+type reading struct {
+	template *template
+	// rows are the records behind the template's posts, and opening the one behind its opening.
+	rows    []detect.Sample
+	opening *detect.Sample
+	layout  *detect.Layout
+	entries []entry
+	cues    []cue
+}
+
+// maxRuns is how many of a page's runs are read in full. The second may be
+// the thread, where the first is a long list of related threads.
+const maxRuns = 2
+
+func study(p *tree.Page) *pageStudy {
+	s := &pageStudy{page: detect.Measure(p), setting: settingOf(p)}
+	set := s.setting
+	hasSign := set.hasForumSign() || slices.ContainsFunc(s.page.Stamps, isJoining)
+	// With no sign of a forum, a shop or a page without dates is not worth the search.
+	if len(s.page.Stamps)+len(s.page.Names) == 0 || !hasSign && (set.publication || len(s.page.Stamps) == 0) {
+		return s
+	}
+	var rejected []Span
+	for _, run := range s.page.Runs() {
+		if len(s.readings) == maxRuns || overlaps(run, rejected) {
+			continue
+		}
+		r := s.readRun(run)
+		if r == nil {
+			continue
+		}
+		if s.keep(r) {
+			return s
+		}
+		for _, e := range r.entries {
+			if !e.opening {
+				rejected = append(rejected, Span{Start: e.Start, End: e.End})
+			}
+		}
+	}
+	// Any article is a lone record, so one counts only where there is some sign of a forum.
+	if !hasSign {
+		return s
+	}
+	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.entries[0].drawsOn) {
+		s.keep(r)
+	}
+	return s
+}
+
+func isJoining(s byline.Stamp) bool { return s.Role == byline.Joined }
+
+// overlaps reports whether a run's first or last record lies in a rejected one.
+func overlaps(run detect.Run, rejected []Span) bool {
+	first, last := run.Records[0], run.Records[len(run.Records)-1]
+	for _, span := range rejected {
+		if span.Holds(first.Start) || span.Holds(last.Start) || (Span{Start: last.Start, End: last.End}).Holds(span.Start) {
+			return true
+		}
+	}
+	return false
+}
+
+// drawsOn reports whether the post's text, date or author lies in a range.
+func (e *entry) drawsOn(r Span) bool {
+	return r.Holds(e.body) || r.Holds(e.authorLink) || e.date != nil && r.Holds(e.date.Node)
+}
+
+// keep judges a reading, and reports whether it is a thread.
+func (s *pageStudy) keep(r *reading) bool {
+	r.cues = s.cues(r)
+	s.readings = append(s.readings, r)
+	if r.odds() <= 0 {
+		return false
+	}
+	r.template.confidence, s.best = r.confidence(), r
+	return true
+}
+
+func (s *pageStudy) readRun(run detect.Run) *reading {
+	r := s.read(run.Records, run.Layout)
+	if r != nil {
+		s.addOpening(r)
+	}
+	return r
+}
+
+// addOpening looks above a reading's posts for an opening post in other markup.
+func (s *pageStudy) addOpening(r *reading) {
+	first := &r.entries[0]
+	sample, layout := s.page.Lone(Span{End: first.Start}, spansOf(r.entries), first.body)
+	if layout == nil {
+		return
+	}
+	w := layout.Wrapper()
+	if e := findOpening(w, s.source(), r.entries); e != nil && s.isOpening(e, first, layout) {
+		r.template.opening, r.entries, r.opening = w, slices.Insert(r.entries, 0, *e), &sample
+	}
+}
+
+// read runs a layout's wrapper on the page, and returns nil if it finds nothing.
+func (s *pageStudy) read(rows []detect.Sample, layout *detect.Layout) *reading {
+	r := &reading{rows: rows, layout: layout, template: &template{posts: layout.Wrapper()}}
+	if r.entries = findEntries(r.template.posts, s.source(), nil); len(r.entries) == 0 {
+		return nil
+	}
+	return r
+}
+
+func (s *pageStudy) source() source { return source{s.page.Page, s.page} }
+
+// isOpening tells an opening post from a notice or a description above the posts.
+func (s *pageStudy) isOpening(e, reply *entry, layout *detect.Layout) bool {
+	p := s.page
+	if e.date != nil && reply.date != nil {
+		own, next := resolve(e.date, p.Page, dates.Unknown), resolve(reply.date, p.Page, dates.Unknown)
+		// Replies may be sorted, but none is older than the opening; a day allows for
+		// rounded dates. The very same second is the thread's heading, dated by its first post.
+		if own != nil && next != nil && !own.Relative && !next.Relative &&
+			(own.Time.After(next.Time.AddDate(0, 0, 1)) || own.Precision == "second" && own.Time.Equal(next.Time)) {
+			return false
+		}
+	}
+	// A box that also holds the replies may be the whole thread's, with a column heading for its text.
+	long := p.FreeTextIn(p.Subtree(e.body)) >= detect.MinOpening
+	if (p.End(e.Start) > reply.Start || e.date == nil && reply.date != nil) && !long {
+		return false
+	}
+	if class := firstClass(p.Tree, e.body); class != "" && class == firstClass(p.Tree, reply.body) {
+		return true
+	}
+	if e.author == "" || e.date == nil && (reply.date != nil || !layout.BodyLabelled()) {
+		return false
+	}
+	if layout.BodyLabelled() {
+		return true
+	}
+	// With no class to go by, the post must be a box of its own, and not the heading of the first reply.
+	repeatsByline := e.author == reply.author && reply.date != nil && e.date.Text == reply.date.Text
+	ownBox := p.End(e.Start) <= reply.Start || p.Title != tree.None && e.Start <= p.Title && p.Title < e.body
+	return !repeatsByline && ownBox && !p.Subtree(e.body).Holds(e.date.Node) && long
+}
+
+// readLone reads a page with one post, or with a question and one answer in other markup.
+func (s *pageStudy) readLone() *reading {
+	all := s.page.Subtree(tree.Root)
+	r := s.readLoneIn(all)
+	if r == nil || len(r.entries) > 1 {
+		return r
+	}
+	only := r.entries[0]
+	if answer := s.readLoneIn(Span{Start: only.End, End: all.End}); answer != nil && answer.entries[0].isSignedLike(&only) &&
+		answer.entries[0].headline(s.page) == "" {
+		if s.addOpening(answer); answer.opening != nil && answer.entries[0].body == only.body {
+			return answer
+		}
+	}
+	pair := *r
+	pair.template = &template{posts: r.template.posts}
+	if s.addOpening(&pair); pair.opening != nil && pair.entries[0].isSignedLike(&only) {
+		return &pair
+	}
+	return r
+}
+
+func (s *pageStudy) readLoneIn(within Span) *reading {
+	sample, layout := s.page.Lone(within, nil, tree.None)
+	if layout == nil || sample.Start < within.Start {
+		return nil
+	}
+	return s.read([]detect.Sample{sample}, layout)
+}
+
+// isSignedLike reports whether two posts have bylines of their own, of one
+// kind: both dated, and linking to pages whose addresses begin alike.
+func (e *entry) isSignedLike(other *entry) bool {
+	if e.date == nil || other.date == nil || e.date.Node == other.date.Node || e.authorLink == tree.None || other.authorLink == tree.None || e.authorLink == other.authorLink {
+		return false
+	}
+	own, others := e.Tree.Attr(e.authorLink, "href"), e.Tree.Attr(other.authorLink, "href")
+	half := min(len(own), len(others)) / 2
+	return own[:half] == others[:half] && e.date.Best().HasTime == other.date.Best().HasTime && e.date.Text != other.date.Text
+}

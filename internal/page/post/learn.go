@@ -1,0 +1,179 @@
+package post
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/memo"
+	"github.com/threadmill/threadmill/internal/page/post/detect"
+	"github.com/threadmill/threadmill/tree"
+)
+
+const (
+	// Pooled records come from many pages, so that no one thread's habits pass for the template.
+	maxPooledRows, maxRowsOfPage = 90, 6
+	// maxTemplates bounds the work that Read does on a page that no template fits.
+	maxTemplates = 6
+	// enoughPages is how many pages of one layout teach all that there is to learn of it.
+	enoughPages = 30
+)
+
+// Learn returns templates for the layouts of posts among a site's pages, the
+// most used first. Each page's own guess serves as its labels. The records of
+// like pages are then aligned together, which shows what one page cannot: that
+// a text is template or a signature, and how a page with one post is read.
+func Learn(pages []*tree.Page) []forum.Template {
+	if t, found := fitPreset(pages); t != nil {
+		return remember(t, found)
+	}
+	var groups []*group
+	for _, p := range pages {
+		if slices.ContainsFunc(groups, func(g *group) bool { return g.isLearned() && g.reads(p) }) {
+			continue
+		}
+		if r := study(p).best; r != nil {
+			groups = join(groups, r)
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.weight(), a.weight()) })
+	var templates []*template
+	var sources []forum.Template
+	for _, g := range groups {
+		g.readings = slices.DeleteFunc(g.readings, func(r *reading) bool {
+			return slices.ContainsFunc(templates, func(t *template) bool { return len(t.entries(r.page())) > 0 })
+		})
+		if len(g.readings) > 0 && len(templates) < maxTemplates {
+			t := g.template()
+			templates, sources = append(templates, t), append(sources, t.source())
+		}
+	}
+	if len(pages) == 1 && len(templates) == 1 {
+		return remember(templates[0], []pageEntries{{pages[0], groups[0].readings[0].entries}})
+	}
+	return sources
+}
+
+// remember returns a site's only template, and spares Read the pages whose posts it has just found.
+func remember(t *template, found []pageEntries) []forum.Template {
+	sources := []forum.Template{t.source()}
+	if compiled, err := Compile(sources); err == nil {
+		for _, pe := range found {
+			memo.Get(memo.Of(pe.page), compiled.key, func() Result { return t.result(pe.page, pe.entries, t.method()) })
+		}
+	}
+	return sources
+}
+
+// A group is the readings of pages that have one layout.
+type group struct{ readings []*reading }
+
+func (r *reading) page() *tree.Page { return r.rows[0].Page.Page }
+
+// join adds a reading to the group whose first wrapper finds the same records.
+func join(groups []*group, r *reading) []*group {
+	for _, g := range groups {
+		first := g.readings[0]
+		if (len(first.rows) == 1) != (len(r.rows) == 1) {
+			continue
+		}
+		if first.template.posts.Span == r.template.posts.Span && first.rows[0].IsLike(&r.rows[0]) {
+			g.readings = append(g.readings, r)
+			return groups
+		}
+	}
+	return append(groups, &group{[]*reading{r}})
+}
+
+func (g *group) isLearned() bool { return len(g.readings) >= enoughPages }
+
+func (g *group) reads(p *tree.Page) bool { return len(g.readings[0].template.entries(p)) > 0 }
+
+// weight puts layouts seen in runs before those seen only in lone posts, whose bounds are less sure.
+func (g *group) weight() float64 {
+	weight := 0.0
+	for _, r := range g.readings {
+		if len(r.rows) == 1 {
+			weight += 1e-4
+		} else {
+			weight += r.template.confidence
+		}
+	}
+	return weight
+}
+
+func (g *group) template() *template {
+	// The page with the most posts had the most to go by.
+	slices.SortStableFunc(g.readings, func(a, b *reading) int { return cmp.Compare(len(b.entries), len(a.entries)) })
+	t := *g.readings[0].template
+	if len(g.readings) > 1 {
+		t = g.pooled()
+	}
+	var pages []pageEntries
+	t.confidence = 0
+	for _, r := range g.readings {
+		pages = append(pages, pageEntries{r.page(), r.entries})
+		t.confidence = max(t.confidence, r.template.confidence)
+	}
+	t.order = settleOrder(pages)
+	return &t
+}
+
+// pooled learns one template from the records of all the pages. Should that
+// find clearly fewer posts than one page's own template does, that one is kept.
+func (g *group) pooled() template {
+	var rows, openings []detect.Sample
+	best := *g.readings[0].template
+	for _, r := range g.readings {
+		rows = append(rows, detect.Spread(r.rows, max(maxRowsOfPage, maxPooledRows/len(g.readings)))...)
+		if r.opening != nil {
+			if best.opening == nil {
+				best.opening = r.template.opening
+			}
+			if len(openings) == 0 || openings[0].IsLike(r.opening) {
+				openings = append(openings, *r.opening)
+			}
+		}
+	}
+	// An opening on few of a layout's pages is more likely a misread notice.
+	const rare = 5
+	if rare*len(openings) < len(g.readings) {
+		best.opening, openings = nil, nil
+	}
+	pooled := best
+	if layout := detect.Analyse(detect.Spread(rows, maxPooledRows)); layout != nil {
+		pooled.posts = layout.Wrapper()
+	}
+	if len(openings) > 1 {
+		if layout := detect.Analyse(openings); layout != nil {
+			pooled.opening = layout.Wrapper()
+		}
+	}
+	if 20*g.explained(&pooled) < 19*g.explained(&best) {
+		return best
+	}
+	return pooled
+}
+
+// explained counts the guessed posts, over some of the pages, that a template finds with a byline as full.
+func (g *group) explained(t *template) int {
+	const enough = 12
+	count := 0
+	for _, r := range g.readings[:min(len(g.readings), enough)] {
+		count += min(fullness(t.entries(r.page())), fullness(r.entries))
+	}
+	return count
+}
+
+func fullness(entries []entry) int {
+	count := len(entries)
+	for i := range entries {
+		if entries[i].date != nil {
+			count++
+		}
+		if entries[i].author != "" {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,103 @@
+package post
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/page/post/detect"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// The rows of a board or thread list have authors, dates and often an excerpt.
+// These are the signs that tell them from posts.
+
+// headline returns the text of a link, at the top of a record, that names another page of the site.
+func (e *entry) headline(p *detect.Page) string {
+	const words, letters = 3, 14
+	for n := range e.Nodes() {
+		if n >= p.End(e.body) || n > e.body && p.TextIn(Span{Start: e.body, End: n}) > letters {
+			break
+		}
+		if p.IsText(n) || n == e.authorLink || p.End(n)-n > maxHeadlineNodes {
+			continue
+		}
+		href := linkOf(p.Tree, n)
+		if href == "" || href[0] == '#' || len(p.StampsIn(p.Subtree(n))) > 0 {
+			continue
+		}
+		text := p.Text(n)
+		leads := p.TextIn(Span{Start: e.Start, End: n}) == 0
+		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) || n+1 < p.End(n) && isProminent(p, n+1)
+		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || len(text) < words) {
+			continue
+		}
+		if byline.PostIDInLink(href) == "" && !byline.IsProfile(href) && (p.Tag(n) != atom.A || sameSite(p.Resolve(href), p.URL)) &&
+			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && (e.author == "" || !strings.Contains(text, e.author)) {
+			return text
+		}
+	}
+	return ""
+}
+
+const maxHeadlineNodes = 30
+
+// linkOf returns where an element leads, as written, also where a script makes it a link.
+func linkOf(t *tree.Tree, n tree.Node) string {
+	if href := t.Attr(n, "href"); href != "" && !strings.HasPrefix(href, "javascript") && href != "#" {
+		return href
+	}
+	if script := t.Attr(n, "onclick"); strings.Contains(script, "location") {
+		return script
+	}
+	return t.Attr(n, "data-href")
+}
+
+// datesLatest reports a date that class names call that of the last post, as in a list of boards or threads.
+func (e *entry) datesLatest(p *detect.Page) bool {
+	if e.date == nil {
+		return slices.ContainsFunc(e.stamps, func(s byline.Stamp) bool { return s.Role == byline.Latest })
+	}
+	for n := e.date.Node; n > e.Start && !p.Subtree(n).Holds(e.body); n = p.Parent(n) {
+		if p.Class(n).Has(hints.Latest) {
+			return true
+		}
+	}
+	return false
+}
+
+func isProminent(p *detect.Page, n tree.Node) bool {
+	switch p.Tag(n) {
+	case atom.H2, atom.H3, atom.H4, atom.H5, atom.Strong, atom.B:
+		return true
+	}
+	return !p.IsText(n) && p.Class(n).Has(hints.Heading) && !p.Class(n).Has(hints.Rank|hints.Person)
+}
+
+// countsViews reports a record that says how often it was viewed.
+func (e *entry) countsViews() bool {
+	for n := range e.frame {
+		if e.Tree.IsText(n) {
+			if text := strings.TrimSpace(e.Tree.Data(n)); len(text) <= maxCountText && hints.In(text).Has(hints.SaysViews) && strings.Count(text, " ") <= 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isTableRow reports a row with a cell for each field. A post has at most a few: the author's, the text's and spacers.
+func (e *entry) isTableRow() bool {
+	const many = 4
+	cells := 0
+	for cell := range e.Tree.Children(e.Start) {
+		if e.Tree.Tag(cell) == atom.Td && e.Tree.Text(cell) != "" {
+			cells++
+		}
+	}
+	return cells >= many
+}

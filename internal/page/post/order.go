@@ -1,0 +1,119 @@
+package post
+
+import (
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// pageEntries is the posts found on one page.
+type pageEntries struct {
+	page    *tree.Page
+	entries []entry
+}
+
+// settleOrder decides whether 03/04 is March or April. Proof comes first: a
+// day above 12, a second form of the same date, or a date after the capture.
+// Then the order that puts each page's posts in sequence, then the language.
+func settleOrder(pages []pageEntries) dates.Order {
+	proof, sequence := map[dates.Order]int{}, map[dates.Order]int{}
+	ambiguous := false
+	for _, pe := range pages {
+		for i := range pe.entries {
+			for j := range pe.entries[i].stamps {
+				stamp := &pe.entries[i].stamps[j]
+				if !pe.entries[i].isText(stamp.Node) {
+					proof[provenOrder(stamp, pe.page)]++
+					ambiguous = ambiguous || stamp.Best().Ambiguous()
+				}
+			}
+		}
+	}
+	if order := majority(proof); order != dates.Unknown || !ambiguous {
+		return order
+	}
+	for _, pe := range pages {
+		dayFirst, monthFirst := pe.inSequence(dates.DayFirst), pe.inSequence(dates.MonthFirst)
+		if dayFirst && !monthFirst {
+			sequence[dates.DayFirst]++
+		} else if monthFirst && !dayFirst {
+			sequence[dates.MonthFirst]++
+		}
+	}
+	if order := majority(sequence); order != dates.Unknown {
+		return order
+	}
+	return dates.UsualOrder(pages[0].page.Lang())
+}
+
+// majority returns the order with over four times the other's votes.
+func majority(votes map[dates.Order]int) dates.Order {
+	const lead = 4
+	switch {
+	case votes[dates.DayFirst] > lead*votes[dates.MonthFirst]:
+		return dates.DayFirst
+	case votes[dates.MonthFirst] > lead*votes[dates.DayFirst]:
+		return dates.MonthFirst
+	}
+	return dates.Unknown
+}
+
+func provenOrder(stamp *byline.Stamp, p *tree.Page) dates.Order {
+	doubtful, other, hasOther := stamp.Shown, stamp.Exact, stamp.HasExact
+	if !stamp.HasShown || stamp.HasExact && (stamp.Exact.Ambiguous() || stamp.Exact.Evidence() != dates.Unknown) {
+		doubtful, other, hasOther = stamp.Exact, stamp.Shown, stamp.HasShown
+	}
+	if !doubtful.Ambiguous() {
+		return doubtful.Evidence()
+	}
+	possible := func(order dates.Order) bool {
+		if doubtful.After(p.CapturedAt, order) {
+			return false
+		}
+		if !hasOther {
+			return true
+		}
+		date, same := doubtful.Resolve(p.CapturedAt, order), other.Resolve(p.CapturedAt, dates.Unknown)
+		// Swapping day and month moves a date by at least 27 days.
+		const slackHours = 20 * 24
+		return date == nil || same == nil || same.Precision == "month" || same.Precision == "year" || date.Time.Sub(same.Time).Abs().Hours() < slackHours
+	}
+	switch dayFirst, monthFirst := possible(dates.DayFirst), possible(dates.MonthFirst); {
+	case dayFirst && !monthFirst:
+		return dates.DayFirst
+	case monthFirst && !dayFirst:
+		return dates.MonthFirst
+	}
+	return dates.Unknown
+}
+
+// inSequence reports whether the posts' dates only rise, or only fall.
+func (pe pageEntries) inSequence(order dates.Order) bool {
+	var previous *forum.Date
+	rises, falls := false, false
+	for i := range pe.entries {
+		e := &pe.entries[i]
+		if e.date == nil || e.opening {
+			continue
+		}
+		if date := resolve(e.date, pe.page, order); date != nil {
+			if previous != nil {
+				rises, falls = rises || date.Time.After(previous.Time), falls || date.Time.Before(previous.Time)
+			}
+			previous = date
+		}
+	}
+	return !rises || !falls
+}
+
+// resolve returns the moment that a stamp names, or nil where that is not settled.
+func resolve(stamp *byline.Stamp, p *tree.Page, order dates.Order) *forum.Date {
+	if date := stamp.Best().Resolve(p.CapturedAt, order); date != nil || !stamp.HasShown || !stamp.HasExact {
+		return date
+	}
+	if date := stamp.Exact.Resolve(p.CapturedAt, order); date != nil {
+		return date
+	}
+	return stamp.Shown.Resolve(p.CapturedAt, order)
+}

@@ -1,0 +1,99 @@
+package prose
+
+import (
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/text/dates"
+)
+
+// splitPlainText sets apart what only the text marks: a signature under a
+// rule, an edit notice, and lines quoted as in mail.
+func (w *walker) splitPlainText() {
+	w.Text = w.withoutEditNotice(w.Text)
+	if at := ruleAt(w.Text); at > 0 && w.Signature == "" {
+		w.Signature = WithoutRule(w.Text[at:])
+		w.Text = w.withoutEditNotice(strings.TrimSpace(w.Text[:at]))
+	}
+	if !w.hasCode && (strings.HasPrefix(w.Text, "> ") || strings.Contains(w.Text, "\n> ")) {
+		w.splitMailQuotes()
+	}
+}
+
+func (w *walker) withoutEditNotice(text string) string {
+	start := strings.LastIndexByte(text, '\n') + 1
+	line := text[start:]
+	if start == 0 || len(line) > maxHeader || !hints.In(line).Has(hints.SaysEdited) {
+		return text
+	}
+	for _, date := range dates.Find(line, w.Lang) {
+		// An author's own "Edit, 3 May 2020: ..." goes on to say something.
+		if date.HasTime || len(line) < maxHeader/3 && !strings.Contains(line[date.End:], ":") {
+			return strings.TrimSpace(text[:start])
+		}
+	}
+	return text
+}
+
+const (
+	// Forum software draws its rule with 17 or 18 underscores; people who
+	// divide their text tend to draw longer ones.
+	minRule, maxRule = 15, 20
+	// maxSignature is the longest text, in bytes, that a rule alone makes a signature.
+	maxSignature = 600
+)
+
+// IsRule reports whether a line is the rule over a signature.
+func IsRule(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "--" || len(line) >= minRule && len(line) <= maxRule && strings.Trim(line, "_") == ""
+}
+
+func ruleAt(text string) int {
+	at := 0
+	for line := range strings.Lines(text) {
+		if len(text)-at <= maxSignature && IsRule(line) {
+			return at
+		}
+		at += len(line)
+	}
+	return -1
+}
+
+// WithoutRule returns a signature without the rule at its top.
+func WithoutRule(signature string) string {
+	if line, rest, _ := strings.Cut(signature, "\n"); strings.Trim(line, "_- ") == "" {
+		return strings.TrimSpace(rest)
+	}
+	return signature
+}
+
+func (w *walker) splitMailQuotes() {
+	var own, quoted []string
+	var source attribution
+	endQuote := func() {
+		if text := strings.TrimSpace(strings.Join(quoted, "\n")); text != "" {
+			w.Quotes = append(w.Quotes, forum.Quote{Author: source.author, Text: text})
+		}
+		quoted, source = nil, attribution{}
+	}
+	for line := range strings.SplitSeq(w.Text, "\n") {
+		if line != ">" && !strings.HasPrefix(line, "> ") && !strings.HasPrefix(line, ">>") {
+			endQuote()
+			own = append(own, line)
+			continue
+		}
+		last := len(own) - 1
+		for last > 0 && strings.Trim(own[last], "- ") == "" {
+			last--
+		}
+		if quoted == nil && last >= 0 && w.isLeadIn(own[last]) {
+			source.readLine(own[last], w.Lang)
+			own = own[:last]
+		}
+		quoted = append(quoted, strings.TrimLeft(line, "> "))
+	}
+	endQuote()
+	w.Text = strings.TrimSpace(strings.ReplaceAll(strings.Join(own, "\n"), "\n\n\n", "\n\n"))
+}

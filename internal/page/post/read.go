@@ -1,0 +1,205 @@
+// Package post reads the posts of a forum page: by a site's templates where
+// it has them, and else from the page alone. It also decides whether records
+// that look like posts are a forum's, or comments, reviews or a list of threads.
+//
+// Nothing here does I/O, and different pages may be read concurrently.
+package post
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/memo"
+	"github.com/threadmill/threadmill/internal/page/post/detect"
+	"github.com/threadmill/threadmill/internal/page/post/prose"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
+	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A Result is the posts of one page, in page order.
+type Result struct {
+	Posts []forum.Post
+	// Spans holds the nodes of each post.
+	Spans []Span
+	// NeedsJavaScript marks a thread page whose posts are not in its HTML.
+	NeedsJavaScript bool
+	// Publication marks a page without posts whose markup calls it an article or
+	// a product, and that shows no sign of a forum.
+	Publication bool
+}
+
+// A Span is the nodes from Start up to End.
+type Span = wrapper.Range
+
+// The values of forum.Post.Method.
+const (
+	byWrapper   = "wrapper"
+	byPreset    = "preset"
+	byStructure = "structure"
+	byJSON      = "json"
+)
+
+// Templates are a site's templates, ready to run.
+type Templates struct {
+	list []*template
+	key  string // tells these templates from any others
+}
+
+// Compile prepares templates, or reports what is wrong with the first faulty one.
+func Compile(sources []forum.Template) (Templates, error) {
+	var templates Templates
+	for i, source := range sources {
+		t, err := compile(source)
+		if err != nil {
+			return Templates{}, fmt.Errorf("template %d: %w", i+1, err)
+		}
+		templates.list = append(templates.list, t)
+	}
+	key, err := json.Marshal(sources)
+	templates.key = string(key)
+	return templates, err
+}
+
+// Read returns the posts that the first fitting template finds. It does not ask
+// whether the page is a thread, so it also reads search results in the same markup.
+// Reading one page twice gives the same slices, so callers must not change them.
+func (ts Templates) Read(p *tree.Page) Result {
+	return memo.Get(memo.Of(p), ts.key, func() Result {
+		for _, t := range ts.list {
+			if entries := t.entries(p); len(entries) > 0 {
+				return t.result(p, entries, t.method())
+			}
+		}
+		return Result{}
+	})
+}
+
+// Read compiles templates that Learn gave and reads one page with them.
+func Read(sources []forum.Template, p *tree.Page) Result {
+	templates, _ := Compile(sources) // faulty ones find nothing
+	return templates.Read(p)
+}
+
+// A template is a forum.Template ready to run.
+type template struct {
+	posts, opening *wrapper.Wrapper // opening may be nil
+	order          dates.Order
+	confidence     float64
+	preset         string
+}
+
+func (t *template) method() string {
+	if t.preset != "" {
+		return byPreset
+	}
+	return byWrapper
+}
+
+func compile(source forum.Template) (*template, error) {
+	t := &template{preset: source.Preset, order: dates.Order(source.DateOrder), confidence: cmp.Or(source.Confidence, 1)}
+	if t.order != dates.Unknown && t.order != dates.DayFirst && t.order != dates.MonthFirst {
+		return nil, fmt.Errorf("date_order is %q, not %q or %q", t.order, dates.DayFirst, dates.MonthFirst)
+	}
+	if t.confidence < 0 || t.confidence > 1 {
+		return nil, fmt.Errorf("confidence is %v, not between 0 and 1", t.confidence)
+	}
+	var err error
+	if t.posts, err = compileWrapper(source.Posts); err != nil {
+		return nil, fmt.Errorf("posts: %w", err)
+	}
+	if source.Opening != nil {
+		if t.opening, err = compileWrapper(*source.Opening); err != nil {
+			return nil, fmt.Errorf("opening: %w", err)
+		}
+	}
+	return t, nil
+}
+
+func compileWrapper(source forum.Wrapper) (*wrapper.Wrapper, error) {
+	w, err := wrapper.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	known := []string{detect.TextField, detect.AuthorField, detect.DateField, detect.SignatureField}
+	for _, field := range w.Fields {
+		if !slices.Contains(known, field.Name) {
+			return nil, fmt.Errorf("field %q is none of %s", field.Name, strings.Join(known, ", "))
+		}
+	}
+	if len(w.Field(detect.TextField).Paths) == 0 {
+		return nil, fmt.Errorf("no path for the field %q", detect.TextField)
+	}
+	return w, nil
+}
+
+func (t *template) source() forum.Template {
+	source := forum.Template{Preset: t.preset, Posts: t.posts.Source(), DateOrder: string(t.order), Confidence: t.confidence}
+	if t.opening != nil {
+		opening := t.opening.Source()
+		source.Opening = &opening
+	}
+	return source
+}
+
+// entries finds the page's posts and their bylines.
+func (t *template) entries(p *tree.Page) []entry {
+	entries := findEntries(t.posts, source{Page: p}, nil)
+	if t.opening != nil {
+		if e := findOpening(t.opening, source{Page: p}, entries); e != nil {
+			return slices.Insert(entries, 0, *e)
+		}
+	}
+	return entries
+}
+
+// findOpening returns the first post that a wrapper finds above the replies, or nil.
+func findOpening(w *wrapper.Wrapper, p source, replies []entry) *entry {
+	for _, e := range findEntries(w, p, spansOf(replies)) {
+		if len(replies) == 0 || e.body < replies[0].Start && !e.repeats(&replies[0]) {
+			e.opening = true
+			return &e
+		}
+	}
+	return nil
+}
+
+func spansOf(entries []entry) []Span {
+	spans := make([]Span, len(entries))
+	for i, e := range entries {
+		spans[i] = Span{Start: e.Start, End: e.End}
+	}
+	return spans
+}
+
+func (t *template) result(p *tree.Page, entries []entry, method string) Result {
+	order := t.order
+	if order == dates.Unknown {
+		order = settleOrder([]pageEntries{{p, entries}})
+	}
+	identify(p, entries)
+	reader := prose.Reader{Page: p, Lang: p.Lang()}
+	var result Result
+	places := make([]int, len(entries)) // in result.Posts, from 1
+	parents := nesting(p.Tree, entries)
+	for i := range entries {
+		e := &entries[i]
+		body := reader.Read(e.body, e.textEnd(), e.without, e.author)
+		if body.Text == "" && len(body.Quotes) == 0 && !body.HasMedia {
+			continue
+		}
+		post := e.post(p, body, order)
+		post.Method, post.Confidence = method, confidence(t.confidence, e, &post)
+		if parents[i] >= 0 {
+			post.NestedIn = places[parents[i]]
+		}
+		result.Posts = append(result.Posts, post)
+		result.Spans = append(result.Spans, e.span(p.Tree))
+		reader.Earlier, places[i] = result.Posts, len(result.Posts)
+	}
+	return result
+}

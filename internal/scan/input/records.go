@@ -1,0 +1,206 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/text/urls"
+)
+
+const (
+	// batchSize is the records of one source: some seconds of fetching, and so
+	// the most that a crash or a failed fetch makes a run repeat.
+	batchSize = 1000
+	// maxBadRows is how many of a list's unreadable rows are reported one by one.
+	maxBadRows = 20
+)
+
+// A row is one entry of a record list, as text. Only file, offset and length are required.
+type row struct {
+	number               int // of the line or row, from 1
+	url                  string
+	file, offset, length string
+	mime                 string
+	err                  error // what is wrong with this row alone
+}
+
+// rows yields a list's rows. An error ends it.
+type rows = iter.Seq2[row, error]
+
+// set fills the field that a column or key of any list format stands for, and
+// says whether there is one.
+func (w *row) set(column, value string) bool {
+	switch column {
+	case "url":
+		w.url = value
+	case "warc_filename", "filename":
+		w.file = value
+	case "warc_record_offset", "offset":
+		w.offset = value
+	case "warc_record_length", "length":
+		w.length = value
+	case "content_mime_detected", "mime-detected":
+		w.mime = cmp.Or(value, w.mime)
+	case "content_mime_type", "mime":
+		w.mime = cmp.Or(w.mime, value)
+	default:
+		return false
+	}
+	return true
+}
+
+func columnName(header string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(header)), " ", "_")
+}
+
+func checkColumns(columns []string) error {
+	var w row
+	for _, column := range columns {
+		w.set(column, "present")
+	}
+	var missing []string
+	for name, value := range map[string]string{"warc_filename": w.file, "warc_record_offset": w.offset, "warc_record_length": w.length} {
+		if value == "" {
+			missing = append(missing, name)
+		}
+	}
+	if slices.Sort(missing); len(missing) > 0 {
+		return fmt.Errorf("a list of records needs the column %s", strings.Join(missing, " and "))
+	}
+	return nil
+}
+
+func (w row) record() (Record, error) {
+	if w.err != nil {
+		return Record{}, w.err
+	}
+	if w.file == "" {
+		return Record{}, errors.New("the file name is missing")
+	}
+	offset, err := byteCount("offset", w.offset, 0)
+	if err != nil {
+		return Record{}, err
+	}
+	length, err := byteCount("length", w.length, 1)
+	return Record{w.file, offset, length, strings.Clone(w.url)}, err
+}
+
+// byteCount allows the ".0" that a data frame adds, but no exponent or
+// separator: a spreadsheet that wrote those may have dropped digits.
+func byteCount(what, text string, least int64) (int64, error) {
+	const bits = 62 // so that an offset and a length can be added
+	n, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, bits)
+	if err != nil || n < least {
+		return 0, fmt.Errorf("the %s %q is not a plain whole number of at least %d", what, text, least)
+	}
+	return n, nil
+}
+
+// isMedia says whether a media type rules out a web page. Servers mislabel
+// pages as text or as nothing in particular, so such types do not.
+func isMedia(mime string) bool {
+	mime = strings.ToLower(mime)
+	for _, mark := range []string{"image/", "video/", "audio/", "font", "text/css", "javascript", "/pdf", "zip"} {
+		if strings.Contains(mime, mark) {
+			return true
+		}
+	}
+	return false
+}
+
+// addRecordList takes in the records of a CDX, CSV or Parquet file.
+func (r *resolver) addRecordList(list string) error {
+	file, err := r.open(r.ctx, list)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	buffered := bufio.NewReaderSize(file, headSize)
+	head, err := buffered.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if bytes.HasPrefix(head, parquetMagic) {
+		return r.addRows(list, "row", r.parquetRows(list, buffered))
+	}
+	if slices.ContainsFunc(firstLines(head), isCSVHeader) {
+		return r.addRows(list, "line", csvRows(buffered))
+	}
+	return r.addRows(list, "line", cdxRows(buffered))
+}
+
+func (r *resolver) addRows(list, rowWord string, all rows) error {
+	located := map[string]string{} // also makes the records share each file's name
+	bad := 0
+	for w, err := range all {
+		if err = cmp.Or(err, r.ctx.Err()); err != nil {
+			return fmt.Errorf("%s: %w", list, err)
+		}
+		if isMedia(w.mime) || len(r.sites) > 0 && w.url != "" && !r.sites[urls.Site(w.url)] {
+			continue
+		}
+		record, err := w.record()
+		if err != nil {
+			if bad++; bad <= maxBadRows {
+				r.report(fmt.Sprintf("%s:%d", list, w.number), fmt.Errorf("%s: %s %d: %w", list, rowWord, w.number, err))
+			}
+			continue
+		}
+		if located[record.File] == "" {
+			located[record.File] = r.locate(list, record.File)
+		}
+		record.File = located[record.File]
+		r.records = append(r.records, record)
+	}
+	if bad > maxBadRows {
+		return fmt.Errorf("%s: %d more %ss cannot be read", list, bad-maxBadRows, rowWord)
+	}
+	return nil
+}
+
+// addBatches makes sources of the records of all lists.
+func (r *resolver) addBatches() {
+	records := inFileOrder(r.records)
+	digits, first := len(strconv.Itoa(len(records))), 1
+	for batch := range slices.Chunk(records, batchSize) {
+		s := &Source{Name: fmt.Sprintf("listed records %0*d-%0*d", digits, first, digits, first+len(batch)-1), Kind: Records, set: r.Set, records: batch}
+		hash := xxhash.New()
+		for i, record := range batch {
+			fmt.Fprintln(hash, record.File, record.Offset, record.Length)
+			s.Size += record.Length
+			if fetch.IsURL(record.File) {
+				s.Remote = true
+			} else if i == 0 || record.File != batch[i-1].File {
+				if info, err := os.Stat(record.File); err == nil {
+					fmt.Fprintln(hash, fileVersion(info))
+				}
+			}
+		}
+		s.Fingerprint = fmt.Sprintf("%x", hash.Sum64())
+		r.Sources = append(r.Sources, s)
+		first += len(batch)
+	}
+}
+
+// inFileOrder sorts records in place, and keeps one for each place in a file.
+func inFileOrder(records []Record) []Record {
+	slices.SortFunc(records, func(a, b Record) int {
+		if a.File != b.File {
+			return strings.Compare(a.File, b.File)
+		}
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Length, a.Length), strings.Compare(a.URL, b.URL))
+	})
+	return slices.CompactFunc(records, func(a, b Record) bool { return a.Offset == b.Offset && a.File == b.File })
+}

@@ -1,0 +1,196 @@
+package fit
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/page/post"
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// A sample is one page to learn from, and what has been read from it.
+type sample struct {
+	*navigation.Page
+	own urls.Address
+	// isThread says that the page shows posts; otherwise it may have lists.
+	isThread bool
+	// isPublication marks an article or a product page with no sign of a forum.
+	isPublication bool
+	// texts are those of its posts.
+	texts []string
+	lists []navigation.List
+	// place is set for pages with posts or lists.
+	place navigation.Place
+}
+
+// A draft gathers the evidence about one forum.
+type draft struct {
+	base      string
+	templates []forum.Template
+	reader    post.Templates
+	threads   []*sample
+	// indexes are the pages that list its threads or boards.
+	indexes []*sample
+	entry   string
+}
+
+// Learn returns a model for each forum that the pages of one site show, in the
+// order of their base paths, and none if the site has no forum. One page is
+// enough, but regexes that reach a whole forum need its entry, a few boards and
+// a few threads: a [Sampler] chooses them. The order of the pages does not matter.
+func Learn(pages []*tree.Page) []forum.Model {
+	samples := openAll(pages)
+	drafts := findThreads(samples)
+	drafts = addIndexes(drafts, samples)
+	var models []forum.Model
+	for _, d := range mergeByEntry(drafts, samples) {
+		models = append(models, d.model(samples))
+	}
+	slices.SortStableFunc(models, func(a, b forum.Model) int { return cmp.Compare(a.BasePath, b.BasePath) })
+	return models
+}
+
+func openAll(pages []*tree.Page) []*sample {
+	pages = slices.Clone(pages)
+	slices.SortStableFunc(pages, func(a, b *tree.Page) int {
+		return cmp.Or(cmp.Compare(urls.Key(a.URL), urls.Key(b.URL)), b.CapturedAt.Compare(a.CapturedAt), cmp.Compare(a.URL, b.URL))
+	})
+	pages = slices.CompactFunc(pages, func(a, b *tree.Page) bool { return urls.Key(a.URL) == urls.Key(b.URL) })
+	samples := make([]*sample, len(pages))
+	for i, p := range pages {
+		page := navigation.Open(p, nil)
+		samples[i] = &sample{Page: page, own: urls.Parse(page.Self(), "")}
+	}
+	return samples
+}
+
+// readLists reads the lists of a page that may be an index.
+func (s *sample) readLists() {
+	if s.own.Kind == urls.Aside || s.own.Echo {
+		return
+	}
+	if s.lists = navigation.MainLists(s.Lists()); len(s.lists) > 0 {
+		s.SetContent(navigation.Spans(s.lists))
+		s.place = s.Locate(forum.IndexPage)
+	}
+}
+
+// addIndexes gives each page with lists to the forum whose threads it lists,
+// and starts a draft for a forum of which the sample has no thread.
+func addIndexes(drafts map[string]*draft, samples []*sample) map[string]*draft {
+	for _, s := range samples {
+		if s.isThread {
+			continue
+		}
+		var bases []string
+		for _, list := range s.lists {
+			base := urls.Parse(list.Rows[0].Link.URL, "").Base
+			if list.Kind == urls.Board || !list.Certain {
+				base = nearestBase(drafts, list.Rows[0].Link.URL, base)
+			}
+			if drafts[base] == nil && list.Evident {
+				drafts[base] = &draft{base: base}
+			}
+			if drafts[base] != nil && !slices.Contains(bases, base) {
+				drafts[base].indexes, bases = append(drafts[base].indexes, s), append(bases, base)
+			}
+		}
+	}
+	return drafts
+}
+
+// nearestBase returns the longest known base that holds a URL, the only one
+// if there is only one, and else the fallback.
+func nearestBase(drafts map[string]*draft, url, fallback string) string {
+	_, target := urls.Split(url)
+	nearest := ""
+	for base := range drafts {
+		if (strings.HasPrefix(target, base) || len(drafts) == 1 && fallback == "/") && len(base) > len(nearest) {
+			nearest = base
+		}
+	}
+	return cmp.Or(nearest, fallback)
+}
+
+// mergeByEntry finds each draft's entry, and joins the drafts that share one.
+func mergeByEntry(drafts map[string]*draft, samples []*sample) []*draft {
+	var merged []*draft
+	for _, base := range slices.Sorted(maps.Keys(drafts)) {
+		d := drafts[base]
+		d.entry = d.findEntry(samples)
+		i := slices.IndexFunc(merged, func(m *draft) bool {
+			return d.entry != "" && urls.SameDocument(m.entry, d.entry) || m.basePath() == d.basePath()
+		})
+		if i < 0 {
+			merged = append(merged, d)
+			continue
+		}
+		m := merged[i]
+		if len(d.threads)+len(d.indexes) > len(m.threads)+len(m.indexes) && d.entry != "" {
+			m.entry = d.entry
+		}
+		m.base = commonDirectory(m.base, d.base)
+		m.templates = append(m.templates, d.templates...)
+		m.threads = append(m.threads, d.threads...)
+		for _, s := range d.indexes {
+			if !slices.Contains(m.indexes, s) {
+				m.indexes = append(m.indexes, s)
+			}
+		}
+	}
+	return merged
+}
+
+// basePath returns the directory that holds the forum's entry and its threads.
+func (d *draft) basePath() string {
+	if d.entry == "" {
+		return d.base
+	}
+	_, entry := urls.Split(d.entry)
+	if entry = strings.TrimSuffix(entry, "/") + "/"; d.base == "/" && len(d.threads) > 0 {
+		// URLs that mark no base may still all lie under the entry.
+		under := commonDirectory(entry, entry)
+		for _, s := range d.threads {
+			under = commonDirectory(under, urls.Directory(s.place.First))
+		}
+		return under
+	}
+	return commonDirectory(d.base, entry)
+}
+
+func commonDirectory(a, b string) string {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return a[:strings.LastIndexByte(a[:n], '/')+1]
+}
+
+func (d *draft) model(samples []*sample) forum.Model {
+	pages := slices.Concat(d.threads, d.indexes)
+	model := forum.Model{
+		Version: forum.ModelVersion, Site: urls.Site(pages[0].URL), BasePath: d.basePath(),
+		SampledPages: len(samples), Templates: d.templates,
+	}
+	const voters = 3 // pages of one forum rarely disagree, and the search for marks is slow
+	for _, s := range pages[:min(len(pages), voters)] {
+		if model.Engine == "" {
+			model.Engine = s.Engine()
+		}
+		model.Lang = cmp.Or(model.Lang, s.Lang())
+	}
+	if model.Site != "" {
+		model.URLs = d.learnURLs(samples, model.BasePath)
+	}
+	if len(d.threads) == 0 {
+		// Without a thread in the sample, the regexes must rule no page out.
+		model.SampledPages = min(model.SampledPages, len(pages), observe.FewPages-1)
+	}
+	return model
+}

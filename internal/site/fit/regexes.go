@@ -1,0 +1,279 @@
+package fit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// An exampleSet holds first pages of threads or of boards, each once, as the
+// forum's own links spell them.
+type exampleSet struct {
+	examples []urls.Example
+	byKey    map[string]int
+}
+
+func (set *exampleSet) add(url, name string) {
+	a := urls.Parse(url, name)
+	if a.Jump || a.Later() {
+		url = a.First
+	}
+	if _, seen := set.byKey[a.Key()]; seen || a.Vague {
+		return
+	}
+	if set.byKey == nil {
+		set.byKey = map[string]int{}
+	}
+	set.byKey[a.Key()] = len(set.examples)
+	set.examples = append(set.examples, urls.Example{URL: url, Name: name})
+}
+
+func (set *exampleSet) has(link tree.Link) bool {
+	_, ok := set.byKey[urls.Parse(link.URL, link.Anchor).Key()]
+	return ok
+}
+
+// A census says what the sampled pages of each URL outline turned out to be.
+type census map[string]struct{ pages, threads, indexes int }
+
+func takeCensus(samples []*sample) census {
+	c := census{}
+	for _, s := range samples {
+		outline := navigation.Outline(s.Self())
+		tally := c[outline]
+		tally.pages++
+		if s.isThread {
+			tally.threads++
+		} else if len(s.lists) > 0 {
+			tally.indexes++
+		}
+		c[outline] = tally
+	}
+	return c
+}
+
+// minRefutingPages allows for an empty board and a deleted thread.
+const minRefutingPages = 3
+
+// refutesBoard reports whether the pages like those in a list's rows list
+// nothing, as when the names of last posters were taken for the titles.
+func (c census) refutesBoard(list navigation.List) bool {
+	tally := c[navigation.Outline(list.Rows[0].Link.URL)]
+	return tally.pages >= minRefutingPages && tally.indexes == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind == urls.Unknown
+}
+
+// refutesThread is the same for pages that have no posts.
+func (c census) refutesThread(list navigation.List) bool {
+	tally := c[navigation.Outline(list.Rows[0].Link.URL)]
+	return tally.pages >= minRefutingPages && tally.threads == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind != urls.Thread
+}
+
+// A urlLearner derives one forum's URL rules.
+type urlLearner struct {
+	*draft
+	base            string
+	boards, threads exampleSet
+	drop            []string
+	// free holds the slugs of boards, which may stand in the URLs of their threads.
+	free map[string]bool
+	seen census
+	// firsts knows the first pages, once their regexes are learned.
+	firsts *urls.Rules
+}
+
+func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
+	l := urlLearner{draft: d, base: base, seen: takeCensus(samples)}
+	l.gatherBoards()
+	l.gatherThreads()
+	l.findDropParams(samples)
+	for _, set := range []*exampleSet{&l.boards, &l.threads} {
+		for i := range set.examples {
+			set.examples[i].URL = urls.Drop(set.examples[i].URL, l.drop)
+		}
+	}
+	l.free = slugsOf(l.boards.examples, base)
+	u := forum.URLs{
+		Entry: urls.Drop(d.entry, l.drop), DropParams: l.drop,
+		Index: l.regexes(l.boards.examples), Thread: l.regexes(l.threads.examples),
+	}
+	var err error
+	if l.firsts, err = urls.Compile(u); err != nil {
+		return forum.URLs{} // URLs so odd that they give no regex; the pages are still read one by one
+	}
+	u.Paging, u.Flip = l.learnPaging(samples)
+	l.narrowSlugs(u.Thread)
+	return u
+}
+
+// The wildcard for a slug, and two narrower ones. Go's regexes cannot look
+// ahead, so these spell out what a slug may be.
+const (
+	anySlug           = `[^/?]+`
+	slugWithLetter    = `\d*[^/?\d][^/?]*`
+	slugWithoutPostID = `(?:[^/?]*[^/?\d]|(?:[^/?]*(?:[^t/?\d]|[^s/?]t))?\d+)`
+)
+
+// narrowSlugs changes the regexes for threads where their last slug would also
+// match the page in "/board/2", or the permalink "slug-post123.html".
+func (l *urlLearner) narrowSlugs(regexes []string) {
+	isThread := func(url string) bool { return l.firsts.IsFirst(forum.ThreadPage, url) }
+	takesPage := slices.ContainsFunc(l.indexes, func(s *sample) bool {
+		return slices.ContainsFunc(s.place.Pages, func(p navigation.PageLink) bool { return p.Number > 1 && isThread(p.URL) })
+	})
+	takesPermalink := slices.ContainsFunc(l.draft.threads, func(s *sample) bool {
+		return slices.ContainsFunc(s.InternalLinks(), func(link tree.Link) bool {
+			return link.Fragment != "" && strings.Contains(link.URL, "-post") && isThread(link.URL) && urls.Parse(link.URL, "").Jump
+		})
+	})
+	for i, regex := range regexes {
+		at := strings.LastIndex(regex, anySlug)
+		if at < 0 || strings.Contains(regex[at:], `\d`) {
+			continue
+		}
+		if takesPermalink {
+			regexes[i] = regex[:at] + slugWithoutPostID + regex[at+len(anySlug):]
+		} else if takesPage && regex[at-1] == '/' {
+			regexes[i] = regex[:at] + slugWithLetter + regex[at+len(anySlug):]
+		}
+	}
+}
+
+func (l *urlLearner) isEntry(s *sample) bool {
+	return l.entry != "" && urls.SameDocument(s.place.First, l.entry)
+}
+
+// gatherBoards collects the boards in breadcrumbs, and then those in the lists
+// that hold one of them. A page that merely lists threads, as a portal or a tag
+// does, counts only on a site that shows no other boards.
+func (l *urlLearner) gatherBoards() {
+	listing := map[string]bool{}
+	for _, s := range l.indexes {
+		if l.listsThreads(s) && !l.isEntry(s) {
+			listing[s.place.Key()] = true
+		}
+	}
+	var crumbs exampleSet
+	for _, s := range slices.Concat(l.draft.threads, l.indexes) {
+		isBoard := s.own.Kind == urls.Board && listing[s.place.Key()] || crumbs.has(tree.Link{URL: s.place.First})
+		if s.isThread || isBoard {
+			for _, crumb := range s.Ancestors(s.place, l.entry) {
+				crumbs.add(crumb.URL, crumb.Anchor)
+			}
+		}
+	}
+	for _, s := range l.indexes {
+		for _, list := range s.lists {
+			known := slices.ContainsFunc(list.Rows, func(row navigation.Row) bool {
+				return crumbs.has(row.Link) || listing[urls.Parse(row.Link.URL, row.Link.Anchor).Key()] && (list.Kind == urls.Board || !list.Certain)
+			})
+			if !known && (list.Kind != urls.Board || !list.Evident) || l.seen.refutesBoard(list) {
+				continue
+			}
+			for _, row := range list.Rows {
+				for _, link := range append(s.SubBoards(row), row.Link) {
+					l.boards.add(link.URL, link.Anchor)
+				}
+			}
+		}
+	}
+	// Where boards have ids, a crumb without one is a link of a menu.
+	hasID := func(e urls.Example) bool { return urls.HasNumber(urls.Parse(e.URL, e.Name).ID) }
+	numbered := len(l.boards.examples) > 1 && !slices.ContainsFunc(l.boards.examples, func(e urls.Example) bool { return !hasID(e) })
+	for _, e := range crumbs.examples {
+		if !numbered || hasID(e) || urls.Parse(e.URL, e.Name).Kind == urls.Board {
+			l.boards.add(e.URL, e.Name)
+		}
+	}
+	if len(l.boards.examples) > 0 {
+		return
+	}
+	for _, s := range l.indexes {
+		if listing[s.place.Key()] {
+			l.boards.add(s.place.First, s.Title())
+		}
+	}
+}
+
+// gatherThreads collects the threads that boards list. The threads' own pages
+// serve where no list shows one like them.
+func (l *urlLearner) gatherThreads() {
+	for _, s := range l.indexes {
+		for _, list := range s.lists {
+			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board || len(l.boards.examples) == 0
+			if !l.isThreadList(list) || l.boards.has(list.Rows[0].Link) || !isBoard || l.seen.refutesThread(list) {
+				continue
+			}
+			for _, row := range list.Rows {
+				l.threads.add(row.Link.URL, row.Link.Anchor)
+			}
+		}
+	}
+	listed := len(l.threads.examples) > 0
+	for _, s := range l.draft.threads {
+		if !s.place.Echo && s.place.Kind != urls.Aside && !listed {
+			l.threads.add(s.place.First, s.Title())
+		}
+	}
+}
+
+// findDropParams collects session ids, and the parameters on listed links that
+// do not change where they lead.
+func (l *urlLearner) findDropParams(samples []*sample) {
+	drop := map[string]bool{}
+	for _, s := range samples {
+		if s.isThread || len(s.lists) > 0 {
+			for _, name := range append(s.SessionParams(), urls.SessionParams(s.URL)...) {
+				drop[name] = true
+			}
+		}
+	}
+	needed := map[string]bool{}
+	for _, e := range l.boards.examples {
+		for _, p := range urls.Params(urls.Parse(e.URL, e.Name).First) {
+			needed[p.Name] = true
+		}
+	}
+	for _, e := range slices.Concat(l.boards.examples, l.threads.examples) {
+		for _, p := range urls.Params(e.URL) {
+			if !needed[p.Name] && isIdle(p, e) {
+				drop[p.Name] = true
+			}
+		}
+	}
+	l.drop = slices.Sorted(maps.Keys(drop))
+}
+
+// isIdle reports whether a link leads to the same page without a parameter.
+func isIdle(p urls.Param, link urls.Example) bool {
+	with, without := urls.Parse(link.URL, link.Name), urls.Parse(urls.Drop(link.URL, []string{p.Name}), link.Name)
+	return with.Key() == without.Key() && !urls.IsPosition(p.Name) && !strings.Contains(with.First, p.String())
+}
+
+// slugsOf returns the last segment of each board's path.
+func slugsOf(boards []urls.Example, base string) map[string]bool {
+	slugs := map[string]bool{}
+	for _, e := range boards {
+		_, target := urls.Split(e.URL)
+		if path := strings.TrimSuffix(strings.TrimPrefix(target, base), "/"); !strings.ContainsAny(path, "?.0123456789") {
+			slugs[path[strings.LastIndexByte(path, '/')+1:]] = true
+		}
+	}
+	delete(slugs, "")
+	return slugs
+}
+
+// maxRegexes keeps the model of a site with irregular URLs readable.
+const maxRegexes = 12
+
+func (l *urlLearner) regexes(examples []urls.Example) []string {
+	var regexes []string
+	for _, pattern := range urls.Generalize(examples, l.base, l.free) {
+		regexes = append(regexes, pattern.Regex)
+	}
+	return regexes[:min(len(regexes), maxRegexes)]
+}

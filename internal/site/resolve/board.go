@@ -1,0 +1,51 @@
+package resolve
+
+import (
+	"cmp"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/output/table"
+)
+
+// A board collects what pages say of one board. In each view of it, the latest
+// capture that gives a value wins.
+type board struct {
+	id string
+	// An entry or index page gives the whole name, where the breadcrumbs of a
+	// thread may shorten it, and the board's own heading may add to it.
+	inIndex, onOwnPage, inBreadcrumbs forum.Board
+	paging                            paging
+}
+
+func (b *board) add(role byte, fact *Fact) {
+	switch {
+	case role == shown:
+		fillBoard(&b.onOwnPage, fact.Board)
+		b.paging.add(fact)
+	case fact.Type == forum.IndexPage || fact.Type == forum.EntryPage:
+		fillBoard(&b.inIndex, fact.Board)
+	default:
+		fillBoard(&b.inBreadcrumbs, fact.Board)
+	}
+}
+
+func fillBoard(b, from *forum.Board) {
+	b.URL, b.ParentID, b.Name = cmp.Or(b.URL, from.URL), cmp.Or(b.ParentID, from.ParentID), cmp.Or(b.Name, from.Name)
+	b.Threads, b.Posts = cmp.Or(b.Threads, from.Threads), cmp.Or(b.Posts, from.Posts)
+	b.LastModified = cmp.Or(b.LastModified, from.LastModified)
+}
+
+func (b *board) emit(s *Site) error {
+	all := b.inIndex
+	fillBoard(&all, &b.onOwnPage)
+	fillBoard(&all, &b.inBreadcrumbs)
+	err := s.Emit(&table.Board{
+		BoardID: b.id, Site: s.Name, ParentID: all.ParentID, Name: all.Name, URL: all.URL,
+		ThreadsListed: count(all.Threads), PostsListed: count(all.Posts), LastModified: micros(all.LastModified),
+		ThreadsFound: s.threadsFound[b.id],
+	})
+	if err != nil {
+		return err
+	}
+	return b.paging.summary(0).emitFlip(s, table.Flip{BoardID: b.id, Name: all.Name, URL: all.URL})
+}

@@ -1,0 +1,224 @@
+package resolve
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"iter"
+	"time"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/text/urls"
+)
+
+// A Site merges the facts of one site.
+type Site struct {
+	Name   string
+	Models []forum.Model
+	// Status gives the archived HTTP status of a URL on the site, or 0.
+	Status func(url string) (int, error)
+	// Emit takes a pointer to a row of any table, valid only during the call.
+	Emit func(row any) error
+	// Counts gets a named count of everything that is dropped.
+	Counts map[string]int64
+
+	original     *Fact // of the pages at hand
+	forums       map[string]*forumTotals
+	threadsFound map[string]int64 // by board id
+}
+
+// forumTotals is what the sites table says of one forum.
+type forumTotals struct {
+	pages, threads, posts int64
+	postsByLang           map[string]int64
+}
+
+// A subject collects the facts about one thread or board.
+type subject interface {
+	add(role byte, fact *Fact)
+	emit(s *Site) error
+}
+
+// Run emits the site's rows, given its facts in order.
+func (s *Site) Run(facts iter.Seq2[extsort.Record, error]) error {
+	s.forums, s.threadsFound = map[string]*forumTotals{}, map[string]int64{}
+	var current subject
+	var currentName []byte
+	finish := func() error {
+		if current == nil {
+			return nil
+		}
+		return current.emit(s)
+	}
+	for r, err := range facts {
+		if err != nil {
+			return err
+		}
+		if r.Key[0] == aboutPage {
+			if err := s.page(r.Value); err != nil {
+				return err
+			}
+			continue
+		}
+		end := 1 + bytes.IndexByte(r.Key[1:], 0)
+		if !bytes.Equal(r.Key[:end], currentName) {
+			if err := finish(); err != nil {
+				return err
+			}
+			currentName = append(currentName[:0], r.Key[:end]...)
+			current = newSubject(r.Key[0], string(r.Key[1:end]))
+		}
+		fact, err := decodeFact(r.Value)
+		if err != nil {
+			return err
+		}
+		current.add(r.Key[end+1], fact)
+	}
+	if err := finish(); err != nil {
+		return err
+	}
+	return s.emitForums()
+}
+
+func newSubject(about byte, id string) subject {
+	if about == aboutThread {
+		return &thread{id: id}
+	}
+	return &board{id: id}
+}
+
+func (s *Site) page(value []byte) error {
+	fact, links, err := decodePage(value)
+	if err != nil {
+		return err
+	}
+	row := &table.Page{
+		Site: s.Name, URL: fact.URL, CanonicalURL: fact.CanonicalURL, PageType: string(fact.Type),
+		HTTPStatus: int32(fact.Status), PageNumber: int32(fact.Number),
+		WARCFile: fact.File, WARCOffset: fact.Offset, CapturedAt: knownTime(fact.CapturedAt),
+	}
+	if fact.Thread != nil {
+		row.ThreadID, row.BoardID = fact.Thread.ID, fact.Thread.BoardID
+	}
+	if fact.Board != nil {
+		row.BoardID = fact.Board.ID
+	}
+	duplicate := s.original != nil && samePage(s.original, fact)
+	if duplicate {
+		row.DuplicateOf = s.original.URL
+		s.Counts["pages_duplicate"]++
+	} else {
+		s.original = fact
+	}
+	s.forum(fact.BasePath).pages++
+	if err := s.Emit(row); err != nil {
+		return err
+	}
+	if err := s.noteLosses(fact); err != nil || duplicate || fact.Type == forum.OtherPage {
+		return err
+	}
+	return s.emitLinks(fact.URL, links)
+}
+
+func samePage(a, b *Fact) bool {
+	return a.Status == b.Status && a.Type == b.Type && a.Echo == b.Echo &&
+		urls.Key(cmp.Or(a.CanonicalURL, a.URL)) == urls.Key(cmp.Or(b.CanonicalURL, b.URL))
+}
+
+func (s *Site) noteLosses(fact *Fact) error {
+	if fact.NeedsJavaScript {
+		s.Counts["pages_need_javascript"]++
+	}
+	if fact.Problem == "" {
+		return nil
+	}
+	return s.Emit(&table.Error{WARCFile: fact.File, WARCOffset: &fact.Offset, URL: fact.URL, Stage: "extract", Message: fact.Problem})
+}
+
+func (s *Site) emitLinks(pageURL string, encoded []byte) error {
+	links, err := decodeLinks(encoded)
+	if err != nil {
+		return err
+	}
+	row := new(table.Link)
+	for _, link := range links {
+		status, err := s.Status(link.URL)
+		if err != nil {
+			return err
+		}
+		*row = table.Link{
+			Site: s.Name, PageURL: pageURL, URL: link.URL, Anchor: link.Anchor,
+			Internal: link.Internal, Kind: string(link.Kind), HTTPStatus: int32(status),
+		}
+		if err := s.Emit(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Site) forum(basePath string) *forumTotals {
+	if len(s.Models) == 1 {
+		basePath = s.Models[0].BasePath
+	}
+	if s.forums[basePath] == nil {
+		s.forums[basePath] = &forumTotals{postsByLang: map[string]int64{}}
+	}
+	return s.forums[basePath]
+}
+
+func (s *Site) emitForums() error {
+	for _, model := range s.Models {
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false) // people read and edit the regexes
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(model); err != nil {
+			return err
+		}
+		totals := s.forum(model.BasePath)
+		err := s.Emit(&table.Site{
+			Site: s.Name, BasePath: model.BasePath, Engine: model.Engine, Lang: cmp.Or(commonest(totals.postsByLang), model.Lang),
+			EntryURL: model.URLs.Entry, IndexRegexes: model.URLs.Index, ThreadRegexes: model.URLs.Thread,
+			FlipRegexes: model.URLs.Flip, DropParams: model.URLs.DropParams,
+			Pages: totals.pages, Threads: totals.threads, Posts: totals.posts,
+			Model: string(bytes.TrimSpace(text.Bytes())),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func commonest(counts map[string]int64) (best string) {
+	for name, n := range counts {
+		if name != "" && (best == "" || n > counts[best] || n == counts[best] && name < best) {
+			best = name
+		}
+	}
+	return best
+}
+
+func knownTime(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}
+
+func micros(d *forum.Date) *int64 {
+	if d == nil {
+		return nil
+	}
+	return table.Micros(d.Time)
+}
+
+func count(n *int) *int64 {
+	if n == nil {
+		return nil
+	}
+	return new(int64(*n))
+}

@@ -1,0 +1,51 @@
+package resolve
+
+import (
+	"strings"
+	"unicode"
+)
+
+const (
+	// shingleBytes is the length of the pieces by which texts are compared:
+	// a short word, or two ideographs.
+	shingleBytes = 6
+	// comparedBytes is how much of each text overlap looks at.
+	comparedBytes = 2 << 10
+)
+
+// fold keeps a text's letters and digits, in lower case, so that it compares
+// equal however it is spaced, wrapped or punctuated, in any script.
+func fold(text string) string {
+	var b strings.Builder
+	b.Grow(len(text))
+	for _, r := range text {
+		switch {
+		case 'a' <= r && r <= 'z' || '0' <= r && r <= '9':
+			b.WriteByte(byte(r))
+		case r >= 'A' && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			b.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return b.String()
+}
+
+// overlap returns the share of the shorter folded text that the other has too.
+func overlap(a, b string) float64 {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(a) < shingleBytes {
+		if a == b || a != "" && strings.HasSuffix(b, a) {
+			return 1
+		}
+		return 0
+	}
+	a, b = a[:min(len(a), comparedBytes)], b[:min(len(b), 2*comparedBytes)]
+	shared, all := 0, 0
+	for ; len(a) >= shingleBytes; a = a[shingleBytes:] {
+		if all++; strings.Contains(b, a[:shingleBytes]) {
+			shared++
+		}
+	}
+	return float64(shared) / float64(all)
+}

@@ -1,0 +1,180 @@
+package resolve
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/text/lang"
+)
+
+const (
+	// langSampleBytes is how much of a thread's text its language is told from.
+	langSampleBytes = 1 << 10
+	// sameCrawl is how far apart two captures may be and still be taken to
+	// show a thread in the same state.
+	sameCrawl = 24 * time.Hour
+)
+
+// A thread collects what pages say of one thread. Facts arrive in the order
+// listed, shown, echoed, and within each the latest capture first.
+type thread struct {
+	id       string
+	basePath string
+	declared string // language
+
+	// The first page gives the best title, as later ones may add their number.
+	onFirstPage, onOtherPage, inIndex, inEcho forum.Thread
+
+	paging       paging
+	lastCaptured time.Time
+	copies       copies
+	// echoing is set by the first echo, and wholeBeforeEchoes along with it.
+	echoing, wholeBeforeEchoes bool
+}
+
+func (t *thread) add(role byte, fact *Fact) {
+	t.basePath, t.declared = cmp.Or(t.basePath, fact.BasePath), cmp.Or(t.declared, fact.Lang)
+	switch {
+	case role == listed:
+		fillThread(&t.inIndex, fact.Thread, nil)
+		return
+	case role == echoed:
+		fillThread(&t.inEcho, fact.Thread, fact.Board)
+		t.addEcho(fact)
+		return
+	case fact.Number == 1:
+		fillThread(&t.onFirstPage, fact.Thread, fact.Board)
+	default:
+		fillThread(&t.onOtherPage, fact.Thread, fact.Board)
+	}
+	if len(fact.Posts) == 0 {
+		return
+	}
+	if fact.CapturedAt.After(t.lastCaptured) {
+		t.lastCaptured = fact.CapturedAt
+	}
+	t.paging.add(fact)
+	t.copies.addPage(fact, true)
+}
+
+// addEcho lets an echo add posts only to a thread that may lack some. In a
+// thread that is whole, a post that matches none is a misreading.
+func (t *thread) addEcho(fact *Fact) {
+	if !t.echoing {
+		t.copies.settleCut()
+		t.echoing, t.wholeBeforeEchoes = true, t.paging.summary(t.inIndex.Pages).whole
+	}
+	t.copies.addPage(fact, !t.wholeBeforeEchoes || fact.CapturedAt.Sub(t.lastCaptured) > sameCrawl)
+}
+
+func fillThread(t, from *forum.Thread, board *forum.Board) {
+	t.URL, t.BoardID = cmp.Or(t.URL, from.URL), cmp.Or(t.BoardID, from.BoardID)
+	t.Title, t.Author = cmp.Or(t.Title, from.Title), cmp.Or(t.Author, from.Author)
+	t.Replies, t.Views = cmp.Or(t.Replies, from.Replies), cmp.Or(t.Views, from.Views)
+	t.Pages, t.LastModified = cmp.Or(t.Pages, from.Pages), cmp.Or(t.LastModified, from.LastModified)
+	if board != nil {
+		t.BoardID = cmp.Or(t.BoardID, board.ID)
+	}
+}
+
+func (t *thread) emit(s *Site) error {
+	t.copies.settleCut()
+	posts := inOrder(t.copies.pages)
+	assignIDs(t.id, posts)
+	linkPosts(posts, t.copies.byNativeID)
+
+	about := t.onFirstPage
+	for _, view := range []*forum.Thread{&t.onOtherPage, &t.inIndex, &t.inEcho} {
+		fillThread(&about, view, nil)
+	}
+	pages := t.paging.summary(t.inIndex.Pages)
+	row := table.Thread{
+		ThreadID: t.id, Site: s.Name, BoardID: about.BoardID, URL: about.URL, Title: about.Title, Author: about.Author,
+		RepliesListed: count(about.Replies), Views: count(about.Views), LastModified: micros(about.LastModified),
+		PostsFound: int64(len(posts)), PagesListed: int32(pages.listed), PagesFound: int32(pages.found),
+		Complete: isComplete(pages, posts, about.Replies),
+	}
+	if err := t.emitPosts(s, posts, &row); err != nil {
+		return err
+	}
+	if err := pages.emitFlip(s, table.Flip{BoardID: row.BoardID, ThreadID: t.id, Name: row.Title, URL: row.URL}); err != nil {
+		return err
+	}
+	return s.Emit(&row)
+}
+
+// emitPosts also fills in what the posts tell of their thread.
+func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
+	s.Counts["posts_repeated"] += t.copies.repeated
+	s.Counts["posts_only_in_echo_dropped"] += t.copies.dropped
+	if len(posts) == 0 {
+		return nil
+	}
+	opening := isOpening(posts)
+	if of.HasOpening = opening != nil && *opening; of.HasOpening {
+		of.Author = cmp.Or(posts[0].Author, of.Author)
+	}
+	of.Lang = lang.Detect(textSample(posts), t.declared)
+
+	totals := s.forum(t.basePath)
+	totals.threads++
+	totals.posts += of.PostsFound
+	totals.postsByLang[of.Lang] += of.PostsFound
+	s.threadsFound[of.BoardID]++
+
+	row := new(table.Post)
+	for i, p := range posts {
+		*row = p.row(of)
+		row.Position, row.IsOpening = int32(i+1), opening
+		if err := s.Emit(row); err != nil {
+			return err
+		}
+		opening = new(false)
+	}
+	return nil
+}
+
+// isOpening says whether the first of the posts opens the thread.
+func isOpening(posts []*post) *bool {
+	first := posts[0]
+	switch {
+	case first.Opening:
+		return new(true)
+	case first.firstOn.number == 0 || first.firstOn.number == 1 && runsBackwards(posts):
+		return nil
+	}
+	return new(first.firstOn.number == 1)
+}
+
+func isComplete(pages pageSummary, posts []*post, replies *int) *bool {
+	cut := false
+	for _, p := range posts {
+		cut = cut || p.Truncated
+	}
+	counted := replies != nil && len(posts) > *replies
+	switch {
+	case len(posts) == 0 || cut || replies != nil && !counted:
+		return new(false)
+	case pages.whole && (pages.oneSize || counted):
+		return new(true)
+	case pages.gap && pages.found > 0:
+		return new(false)
+	}
+	return nil
+}
+
+func textSample(posts []*post) string {
+	var sample strings.Builder
+	for _, p := range posts {
+		if room := langSampleBytes - sample.Len(); len(p.Text) >= room {
+			sample.WriteString(strings.ToValidUTF8(p.Text[:room], ""))
+			break
+		}
+		sample.WriteString(p.Text)
+		sample.WriteByte('\n')
+	}
+	return sample.String()
+}
