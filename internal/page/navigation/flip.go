@@ -112,13 +112,13 @@ func (l *locator) firstPageBefore(previous string) (first string, number int) {
 	switch {
 	case err != nil:
 		// The number was added. Any but 2 could be an id, unless it has a label or follows the slug.
-		isPage := turn.Value == 2 || turn.Value <= maxPageSize && (hasLetter(turn.Before) || sharesWords(previous, l.title))
+		isPage := turn.Value == 2 || turn.Value <= maxPageSize && (hasLetter(turn.Before) || urls.SharesWords(previous, l.title))
 		if isPage && l.rules.Identify(l.of, previous, l.title).Kind == l.claims[0].address.Kind {
 			return previous, 2
 		}
 	case step >= minOffsetStep && turn.Value%step == 0 && urls.HasNumber(urls.Parse(turn.WithoutNumber(), "").ID):
 		return turn.WithoutNumber(), turn.Value/step + 1
-	case step == 1 && (sharesWords(turn.Head, l.title) || stripPageNumber(l.head.title) != l.head.title):
+	case step == 1 && (urls.SharesWords(turn.Head, l.title) || stripPageNumber(l.head.title) != l.head.title):
 		return turn.WithoutNumber(), turn.Value // another thread would have another slug
 	}
 	return "", 0

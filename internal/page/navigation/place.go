@@ -43,10 +43,16 @@ type claim struct {
 // a "next thread" link names another, some sites give every page one canonical
 // link, and two threads may share a title. So the sources vote.
 const (
-	ownWeight       = 3
+	// The URL under which the page was fetched beats a title link, and loses to a canonical one.
+	ownWeight = 3
+	// That URL only breaks ties if it leads to a post or a view, or the page gives a plainer one.
+	doubtedOwnWeight = 1
+	// A credible canonical link is the site's own word.
 	canonicalWeight = 4
-	titleWeight     = 2
-	pagerWeight     = 3
+	// A link with the page's title may lead to another thread of that name.
+	titleWeight = 2
+	// A pager's first page outvotes the canonical link together with any other source.
+	pagerWeight = 3
 )
 
 // Locate returns the place of a page that is of the given type, ThreadPage or IndexPage.
@@ -86,7 +92,7 @@ func (l *locator) gatherClaims() {
 	}
 	own := l.claims[0].address
 	if own.Jump || own.Echo || l.isUnknownThreadURL(l.of, own) {
-		l.claims[0].weight = 1
+		l.claims[0].weight = doubtedOwnWeight
 	}
 	if url := l.head.canonical; url != "" {
 		l.add(url, canonicalWeight)
@@ -104,7 +110,7 @@ func (l *locator) gatherClaims() {
 	}
 	for _, c := range l.claims[1:] {
 		if l.isVariantOf(c.address) || own.Kind == urls.Unknown && c.address.Kind == urls.Thread && l.of == forum.ThreadPage {
-			l.claims[0].weight = 1
+			l.claims[0].weight = doubtedOwnWeight
 		}
 	}
 }
@@ -115,7 +121,7 @@ func (l *locator) isVariantOf(a urls.Address) bool {
 	if l.rules != nil && len(l.rules.Index) > 0 && l.rules.IsFirst(l.of, l.self) || l.of == forum.ThreadPage && a.Kind == urls.Board {
 		return false
 	}
-	return urls.Extends(l.self, a.First) && (urls.HasNumber(a.ID) || sharesWords(a.ID, l.title))
+	return urls.Extends(l.self, a.First) && (urls.HasNumber(a.ID) || urls.SharesWords(a.ID, l.title))
 }
 
 // isPermalink reports whether the page was fetched under the URL of one of its
@@ -167,33 +173,7 @@ func (l *locator) isCredible(canonical urls.Address) bool {
 			return link.Anchor == l.title
 		}
 	}
-	return canonical.Kind != urls.Board && sharesNumber(l.self, canonical.First) || sharesWords(canonical.ID, l.title)
-}
-
-// sharesNumber reports whether b has the longest number in a's path and query.
-func sharesNumber(a, b string) bool {
-	numbers := func(url string) []string {
-		_, target := urls.Split(url)
-		return strings.FieldsFunc(target, func(r rune) bool { return r < '0' || r > '9' })
-	}
-	own := numbers(a)
-	return len(own) > 0 && slices.Contains(numbers(b), slices.MaxFunc(own, func(x, y string) int { return len(x) - len(y) }))
-}
-
-// sharesWords reports whether a part of a URL has most of a title's words.
-func sharesWords(target, title string) bool {
-	target = strings.ToLower(target)
-	const enough = 3 // a slug may be cut short
-	found, all := 0, 0
-	for word := range strings.FieldsFuncSeq(strings.ToLower(title), notLetter) {
-		if len(word) < 2 {
-			continue
-		}
-		if all++; strings.Contains(target, strings.ToLower(urls.Escape(word))) {
-			found++
-		}
-	}
-	return 2*found > all || found > enough
+	return canonical.Kind != urls.Board && urls.SharesNumber(l.self, canonical.First) || urls.SharesWords(canonical.ID, l.title)
 }
 
 // choosePager finds the pager that leads to pages of the same thread or board,
@@ -204,14 +184,14 @@ func (l *locator) choosePager() {
 		g := &pagers[i]
 		first := l.firstPageOf(g)
 		// The pager may give the first page a number that its usual URL lacks.
-		if j := slices.IndexFunc(l.claims, func(c claim) bool { return isPageOf(c.url, first, 1) }); j >= 0 {
+		if j := slices.IndexFunc(l.claims, func(c claim) bool { return urls.IsPageOf(c.url, first, 1) }); j >= 0 {
 			first = l.claims[j].url
 		}
 		address := l.rules.Identify(l.of, first, l.title)
 		related := false
 		for j := range l.claims {
 			c := &l.claims[j]
-			if first != "" && c.address.Key() != address.Key() && isPageOf(first, c.url, g.current) {
+			if first != "" && c.address.Key() != address.Key() && urls.IsPageOf(first, c.url, g.current) {
 				c.address, c.address.Page = address, g.current
 			}
 			related = related || first != "" && c.address.Key() == address.Key()
@@ -225,7 +205,7 @@ func (l *locator) choosePager() {
 		case first != "" && (own.Jump && g.unlinked || own.Vague) && !address.Vague:
 			l.pager = g
 			l.claims = append(l.claims, claim{first, address, pagerWeight})
-		case g.unlinked && sharesNumber(l.self, g.numbered[0].URL) && l.turnsPages(g):
+		case g.unlinked && urls.SharesNumber(l.self, g.numbered[0].URL) && l.turnsPages(g):
 			l.pager = g
 		}
 		if l.pager != nil {
@@ -249,18 +229,6 @@ func (l *locator) isBoardOf(pager, own urls.Address) bool {
 func (l *locator) turnsPages(g *pager) bool {
 	return slices.ContainsFunc(g.numbered, func(link PageLink) bool { return link.URL != l.self && link.Number != g.current }) ||
 		len(g.numbered) == 1 && g.current == 1 && !g.unlinked
-}
-
-// isPageOf reports whether url can be the given page of what begins at first.
-func isPageOf(first, url string, page int) bool {
-	turn, ok := urls.Diff(first, url)
-	switch {
-	case !ok:
-		return false
-	case page == 1:
-		return turn.Was == "" && turn.Value <= 1
-	}
-	return turn.Value == page || turn.Value == page-1 || turn.Value > page && (turn.Value%(page-1) == 0 || (turn.Value-1)%(page-1) == 0)
 }
 
 // firstPageOf returns a URL from which Identify finds the first page of a pager, or "".
@@ -291,7 +259,7 @@ func (l *locator) firstPageOf(g *pager) string {
 	}
 	for _, url := range candidates {
 		turn, ok := urls.Diff(url, later[0].URL)
-		if ok && isPageOf(url, later[0].URL, later[0].Number) && turn.FromStart() {
+		if ok && urls.IsPageOf(url, later[0].URL, later[0].Number) && turn.FromStart() {
 			return url
 		}
 	}

@@ -125,7 +125,7 @@ func (p *Page) titleBonus(text string) float64 {
 		bonus += 0.7
 	}
 	path := strings.TrimRight(p.self, "/0123456789")
-	if slug := path[strings.LastIndexByte(path, '/')+1:]; !strings.Contains(path, "?") && sharesWords(slug, text) {
+	if slug := path[strings.LastIndexByte(path, '/')+1:]; !strings.Contains(path, "?") && urls.SharesWords(slug, text) {
 		bonus++
 	}
 	if text == p.head.openGraphTitle && text != p.head.title {

@@ -11,30 +11,31 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
 // addAuthorDetails fills in the date of joining, the count of posts and the avatar.
-func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Order) {
+func (o *outline) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Order) {
 	// A lone post's record may hold much of the page, with other users' figures.
 	const panelReach = 200
-	near := Span{Start: e.authorNode - panelReach, End: e.authorNode + panelReach}
-	if e.author == "" {
+	near := Span{Start: o.authorNode - panelReach, End: o.authorNode + panelReach}
+	if o.author == "" {
 		return
 	}
-	for i := range e.stamps {
-		if n := e.stamps[i].Node; e.stamps[i].Role == byline.Joined && !e.isText(n) && near.Holds(n) {
-			post.AuthorJoined = resolve(&e.stamps[i], p, order)
+	for i := range o.stamps {
+		if n := o.stamps[i].Node; o.stamps[i].Role == byline.Joined && !o.isText(n) && near.Holds(n) {
+			post.AuthorJoined = resolve(&o.stamps[i], p, order)
 			break
 		}
 	}
 	var texts []tree.Node
-	for n := range e.frame {
+	for n := range o.frame {
 		switch {
 		case !near.Holds(n):
-		case p.IsText(n) && p.Parent(n) != e.body && strings.TrimSpace(p.Data(n)) != "":
+		case p.IsText(n) && p.Parent(n) != o.body && strings.TrimSpace(p.Data(n)) != "":
 			texts = append(texts, n)
-		case p.Tag(n) == atom.Img && post.AvatarURL == "" && e.isAvatar(p, n):
+		case p.Tag(n) == atom.Img && post.AvatarURL == "" && o.isAvatar(p, n):
 			post.AvatarURL = p.Resolve(cmp.Or(p.Attr(n, "data-src"), p.Attr(n, "src")))
 		}
 	}
@@ -43,15 +44,15 @@ func (e *entry) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Ord
 
 // isAvatar reports a picture that is named an avatar, or that links to the author. Those
 // after the text belong to other users, such as the ones who liked the post.
-func (e *entry) isAvatar(p *tree.Page, image tree.Node) bool {
-	t := e.Tree
-	if e.authorLink != tree.None {
-		if link := byline.LinkAround(t, image); link != tree.None && link != e.authorLink && byline.IsProfile(t.Attr(link, "href")) {
-			isButton := image > e.body && e.authorNode < e.body && !isNamedAvatar(t, image)
-			return !isButton && p.Resolve(t.Attr(link, "href")) == p.Resolve(t.Attr(e.authorLink, "href")) && t.Text(link) == ""
+func (o *outline) isAvatar(p *tree.Page, image tree.Node) bool {
+	t := o.Tree
+	if o.authorLink != tree.None {
+		if link := byline.LinkAround(t, image); link != tree.None && link != o.authorLink && urls.IsProfile(t.Attr(link, "href")) {
+			isButton := image > o.body && o.authorNode < o.body && !isNamedAvatar(t, image)
+			return !isButton && p.Resolve(t.Attr(link, "href")) == p.Resolve(t.Attr(o.authorLink, "href")) && t.Text(link) == ""
 		}
 	}
-	return image < e.body && isNamedAvatar(t, image)
+	return image < o.body && isNamedAvatar(t, image)
 }
 
 func isNamedAvatar(t *tree.Tree, image tree.Node) bool {

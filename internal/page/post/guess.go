@@ -15,7 +15,7 @@ import (
 func Guess(p *tree.Page) Result {
 	s := study(p)
 	if s.best != nil {
-		return s.best.template.result(p, s.best.entries, byStructure)
+		return s.best.template.result(p, s.best.outlines, byStructure)
 	}
 	return unmarked(p, s.setting)
 }
@@ -41,7 +41,7 @@ func Explain(p *tree.Page) []string {
 		if r == s.best {
 			outcome = "kept"
 		}
-		lines = append(lines, fmt.Sprintf("%d × %s: %s, with odds of %+.1f", len(r.entries), r.template.posts.Record, outcome, r.odds()))
+		lines = append(lines, fmt.Sprintf("%d × %s: %s, with odds of %+.1f", len(r.outlines), r.template.posts.Record, outcome, r.odds()))
 		for _, c := range r.cues {
 			lines = append(lines, fmt.Sprintf("  %+.1f %s", c.weight, c.reason))
 		}
@@ -71,11 +71,11 @@ type pageStudy struct {
 type reading struct {
 	template *template
 	// rows are the records behind the template's posts, and opening the one behind its opening.
-	rows    []detect.Sample
-	opening *detect.Sample
-	layout  *detect.Layout
-	entries []entry
-	cues    []cue
+	rows     []detect.Sample
+	opening  *detect.Sample
+	layout   *detect.Layout
+	outlines []outline
+	cues     []cue
 }
 
 // maxRuns is how many of a page's runs are read in full. The second may be
@@ -102,9 +102,9 @@ func study(p *tree.Page) *pageStudy {
 		if s.keep(r) {
 			return s
 		}
-		for _, e := range r.entries {
-			if !e.opening {
-				rejected = append(rejected, Span{Start: e.Start, End: e.End})
+		for _, o := range r.outlines {
+			if !o.opening {
+				rejected = append(rejected, Span{Start: o.Start, End: o.End})
 			}
 		}
 	}
@@ -112,7 +112,7 @@ func study(p *tree.Page) *pageStudy {
 	if !hasSign {
 		return s
 	}
-	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.entries[0].drawsOn) {
+	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.outlines[0].drawsOn) {
 		s.keep(r)
 	}
 	return s
@@ -132,13 +132,13 @@ func overlaps(run detect.Run, rejected []Span) bool {
 }
 
 // drawsOn reports whether the post's text, date or author lies in a range.
-func (e *entry) drawsOn(r Span) bool {
-	return r.Holds(e.body) || r.Holds(e.authorLink) || e.date != nil && r.Holds(e.date.Node)
+func (o *outline) drawsOn(r Span) bool {
+	return r.Holds(o.body) || r.Holds(o.authorLink) || o.date != nil && r.Holds(o.date.Node)
 }
 
 // keep judges a reading, and reports whether it is a thread.
 func (s *pageStudy) keep(r *reading) bool {
-	r.cues = s.cues(r)
+	r.cues = s.weigh(r)
 	s.readings = append(s.readings, r)
 	if r.odds() <= 0 {
 		return false
@@ -157,21 +157,21 @@ func (s *pageStudy) readRun(run detect.Run) *reading {
 
 // addOpening looks above a reading's posts for an opening post in other markup.
 func (s *pageStudy) addOpening(r *reading) {
-	first := &r.entries[0]
-	sample, layout := s.page.Lone(Span{End: first.Start}, spansOf(r.entries), first.body)
+	first := &r.outlines[0]
+	sample, layout := s.page.Lone(Span{End: first.Start}, spansOf(r.outlines), first.body)
 	if layout == nil {
 		return
 	}
 	w := layout.Wrapper()
-	if e := findOpening(w, s.source(), r.entries); e != nil && s.isOpening(e, first, layout) {
-		r.template.opening, r.entries, r.opening = w, slices.Insert(r.entries, 0, *e), &sample
+	if o := findOpening(w, s.source(), r.outlines); o != nil && s.isOpening(o, first, layout) {
+		r.template.opening, r.outlines, r.opening = w, slices.Insert(r.outlines, 0, *o), &sample
 	}
 }
 
 // read runs a layout's wrapper on the page, and returns nil if it finds nothing.
 func (s *pageStudy) read(rows []detect.Sample, layout *detect.Layout) *reading {
 	r := &reading{rows: rows, layout: layout, template: &template{posts: layout.Wrapper()}}
-	if r.entries = findEntries(r.template.posts, s.source(), nil); len(r.entries) == 0 {
+	if r.outlines = findOutlines(r.template.posts, s.source(), nil); len(r.outlines) == 0 {
 		return nil
 	}
 	return r
@@ -180,10 +180,10 @@ func (s *pageStudy) read(rows []detect.Sample, layout *detect.Layout) *reading {
 func (s *pageStudy) source() source { return source{s.page.Page, s.page} }
 
 // isOpening tells an opening post from a notice or a description above the posts.
-func (s *pageStudy) isOpening(e, reply *entry, layout *detect.Layout) bool {
+func (s *pageStudy) isOpening(o, reply *outline, layout *detect.Layout) bool {
 	p := s.page
-	if e.date != nil && reply.date != nil {
-		own, next := resolve(e.date, p.Page, dates.Unknown), resolve(reply.date, p.Page, dates.Unknown)
+	if o.date != nil && reply.date != nil {
+		own, next := resolve(o.date, p.Page, dates.Unknown), resolve(reply.date, p.Page, dates.Unknown)
 		// Replies may be sorted, but none is older than the opening; a day allows for
 		// rounded dates. The very same second is the thread's heading, dated by its first post.
 		if own != nil && next != nil && !own.Relative && !next.Relative &&
@@ -192,42 +192,42 @@ func (s *pageStudy) isOpening(e, reply *entry, layout *detect.Layout) bool {
 		}
 	}
 	// A box that also holds the replies may be the whole thread's, with a column heading for its text.
-	long := p.FreeTextIn(p.Subtree(e.body)) >= detect.MinOpening
-	if (p.End(e.Start) > reply.Start || e.date == nil && reply.date != nil) && !long {
+	long := p.FreeTextIn(p.Subtree(o.body)) >= detect.MinOpening
+	if (p.End(o.Start) > reply.Start || o.date == nil && reply.date != nil) && !long {
 		return false
 	}
-	if class := firstClass(p.Tree, e.body); class != "" && class == firstClass(p.Tree, reply.body) {
+	if class := firstClass(p.Tree, o.body); class != "" && class == firstClass(p.Tree, reply.body) {
 		return true
 	}
-	if e.author == "" || e.date == nil && (reply.date != nil || !layout.BodyLabelled()) {
+	if o.author == "" || o.date == nil && (reply.date != nil || !layout.BodyLabelled()) {
 		return false
 	}
 	if layout.BodyLabelled() {
 		return true
 	}
 	// With no class to go by, the post must be a box of its own, and not the heading of the first reply.
-	repeatsByline := e.author == reply.author && reply.date != nil && e.date.Text == reply.date.Text
-	ownBox := p.End(e.Start) <= reply.Start || p.Title != tree.None && e.Start <= p.Title && p.Title < e.body
-	return !repeatsByline && ownBox && !p.Subtree(e.body).Holds(e.date.Node) && long
+	repeatsByline := o.author == reply.author && reply.date != nil && o.date.Text == reply.date.Text
+	ownBox := p.End(o.Start) <= reply.Start || p.Title != tree.None && o.Start <= p.Title && p.Title < o.body
+	return !repeatsByline && ownBox && !p.Subtree(o.body).Holds(o.date.Node) && long
 }
 
 // readLone reads a page with one post, or with a question and one answer in other markup.
 func (s *pageStudy) readLone() *reading {
 	all := s.page.Subtree(tree.Root)
 	r := s.readLoneIn(all)
-	if r == nil || len(r.entries) > 1 {
+	if r == nil || len(r.outlines) > 1 {
 		return r
 	}
-	only := r.entries[0]
-	if answer := s.readLoneIn(Span{Start: only.End, End: all.End}); answer != nil && answer.entries[0].isSignedLike(&only) &&
-		answer.entries[0].headline(s.page) == "" {
-		if s.addOpening(answer); answer.opening != nil && answer.entries[0].body == only.body {
+	only := r.outlines[0]
+	if answer := s.readLoneIn(Span{Start: only.End, End: all.End}); answer != nil && answer.outlines[0].isSignedLike(&only) &&
+		answer.outlines[0].headline(s.page) == "" {
+		if s.addOpening(answer); answer.opening != nil && answer.outlines[0].body == only.body {
 			return answer
 		}
 	}
 	pair := *r
 	pair.template = &template{posts: r.template.posts}
-	if s.addOpening(&pair); pair.opening != nil && pair.entries[0].isSignedLike(&only) {
+	if s.addOpening(&pair); pair.opening != nil && pair.outlines[0].isSignedLike(&only) {
 		return &pair
 	}
 	return r
@@ -243,11 +243,11 @@ func (s *pageStudy) readLoneIn(within Span) *reading {
 
 // isSignedLike reports whether two posts have bylines of their own, of one
 // kind: both dated, and linking to pages whose addresses begin alike.
-func (e *entry) isSignedLike(other *entry) bool {
-	if e.date == nil || other.date == nil || e.date.Node == other.date.Node || e.authorLink == tree.None || other.authorLink == tree.None || e.authorLink == other.authorLink {
+func (o *outline) isSignedLike(other *outline) bool {
+	if o.date == nil || other.date == nil || o.date.Node == other.date.Node || o.authorLink == tree.None || other.authorLink == tree.None || o.authorLink == other.authorLink {
 		return false
 	}
-	own, others := e.Tree.Attr(e.authorLink, "href"), e.Tree.Attr(other.authorLink, "href")
+	own, others := o.Tree.Attr(o.authorLink, "href"), o.Tree.Attr(other.authorLink, "href")
 	half := min(len(own), len(others)) / 2
-	return own[:half] == others[:half] && e.date.Best().HasTime == other.date.Best().HasTime && e.date.Text != other.date.Text
+	return own[:half] == others[:half] && o.date.Best().HasTime == other.date.Best().HasTime && o.date.Text != other.date.Text
 }

@@ -8,31 +8,32 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
 // identify finds each post's id, permalink and parent. It uses no wrapper, so
 // that a post has the same id whichever way its page was read. A post's id is
 // the number that its markup names most often, and no other post's does.
-func identify(p *tree.Page, entries []entry) {
-	votes := make([][]vote, len(entries))
+func identify(p *tree.Page, outlines []outline) {
+	votes := make([][]vote, len(outlines))
 	owners := map[string]int{}
-	for i := range entries {
-		votes[i] = entries[i].idVotes(neighbourhood(entries, i))
+	for i := range outlines {
+		votes[i] = outlines[i].idVotes(neighbourhood(outlines, i))
 		for _, v := range votes[i] {
 			owners[v.id]++
 		}
 	}
-	for i := range entries {
-		e := &entries[i]
+	for i := range outlines {
+		o := &outlines[i]
 		var best vote
 		for _, v := range votes[i] {
 			if owners[v.id] == 1 && (v.count > best.count || v.count == best.count && len(v.id) > len(best.id)) {
 				best = v
 			}
 		}
-		e.id, e.permalink, e.replyTo = best.id, "", ""
-		e.findLinks(p, best.fragment)
+		o.id, o.permalink, o.replyTo = best.id, "", ""
+		o.findLinks(p, best.fragment)
 	}
 }
 
@@ -43,14 +44,14 @@ type vote struct {
 	fragment string // the first element id or anchor name that holds it
 }
 
-// neighbourhood returns the range in which an entry has no other entry beside it.
-func neighbourhood(entries []entry, i int) Span {
-	free := Span{Start: tree.Root, End: tree.Node(entries[i].Tree.Len())}
+// neighbourhood returns the range in which an outline has no other outline beside it.
+func neighbourhood(outlines []outline, i int) Span {
+	free := Span{Start: tree.Root, End: tree.Node(outlines[i].Tree.Len())}
 	if i > 0 {
-		free.Start = entries[i-1].body
+		free.Start = outlines[i-1].body
 	}
-	if i+1 < len(entries) {
-		free.End = max(entries[i+1].Start, entries[i].End)
+	if i+1 < len(outlines) {
+		free.End = max(outlines[i+1].Start, outlines[i].End)
 	}
 	return free
 }
@@ -62,8 +63,8 @@ const (
 	maxVotes = 24
 )
 
-func (e *entry) idVotes(free Span) []vote {
-	t := e.Tree
+func (o *outline) idVotes(free Span) []vote {
+	t := o.Tree
 	var votes []vote
 	cast := func(id, fragment string, weight int) {
 		for i := range votes {
@@ -81,22 +82,22 @@ func (e *entry) idVotes(free Span) []vote {
 	look := func(n tree.Node, weight int) {
 		for _, name := range [...]string{"id", "name"} {
 			if value := t.Attr(n, name); value != "" && (name == "id" || t.Tag(n) == atom.A) {
-				if id := byline.PostIDIn(value); id != "" && !hints.OfName(value).Has(hints.Author|hints.Person|hints.Avatar|hints.Advert) {
+				if id := urls.PostIDIn(value); id != "" && !hints.OfName(value).Has(hints.Author|hints.Person|hints.Avatar|hints.Advert) {
 					cast(id, value, weight)
 				}
 			}
 		}
-		if weight == 1 && n != e.body && (!t.IsBlock(n) || n > e.Start+maxVotes) {
+		if weight == 1 && n != o.body && (!t.IsBlock(n) || n > o.Start+maxVotes) {
 			return // data attributes name a post on its outer boxes and on its text
 		}
 		for name, value := range t.Attrs(n) {
 			if isPostIDAttribute(name, weight > 1) {
-				cast(byline.PostIDIn(value), "", weight)
+				cast(urls.PostIDIn(value), "", weight)
 			}
 		}
 	}
-	look(e.Start, 3)
-	for n, up := e.Start, 0; up < wrapperReach; up++ {
+	look(o.Start, 3)
+	for n, up := o.Start, 0; up < wrapperReach; up++ {
 		for before, back := t.PrevSibling(n), 0; before > free.Start && back < wrapperReach; before, back = t.PrevSibling(before), back+1 {
 			if isBareAnchor(t, before) {
 				look(before, 1)
@@ -106,20 +107,20 @@ func (e *entry) idVotes(free Span) []vote {
 		if n = t.Parent(n); n <= free.Start || t.End(n) > free.End && !holdsReplyBox(t, n, free.End) {
 			break
 		}
-		if isAlone := free.Start == tree.Root && int(free.End) == t.Len(); isAlone && t.End(n)-n > 2*(e.End-e.Start) {
+		if isAlone := free.Start == tree.Root && int(free.End) == t.Len(); isAlone && t.End(n)-n > 2*(o.End-o.Start) {
 			break // the page's own boxes carry the id of the thread
 		}
 		look(n, 2)
 	}
-	for n := range e.frame {
-		marksNext := n > e.body && t.Parent(n) < e.Start && isBareAnchor(t, n)
-		if n != e.Start && !t.IsText(n) && t.Tag(n) != atom.Input && !marksNext {
+	for n := range o.frame {
+		marksNext := n > o.body && t.Parent(n) < o.Start && isBareAnchor(t, n)
+		if n != o.Start && !t.IsText(n) && t.Tag(n) != atom.Input && !marksNext {
 			look(n, 1)
 		}
 	}
-	for n := range e.frame {
-		if t.Tag(n) == atom.A && e.isOwnLink(n) {
-			cast(byline.PostIDInLink(t.Attr(n, "href")), "", 2)
+	for n := range o.frame {
+		if t.Tag(n) == atom.A && o.isOwnLink(n) {
+			cast(urls.PostIDInLink(t.Attr(n, "href")), "", 2)
 		}
 	}
 	return votes
@@ -156,45 +157,45 @@ func isPostIDAttribute(name string, onRecord bool) bool {
 }
 
 // isOwnLink reports a link on the post's date or on its number, which lead to the post itself.
-func (e *entry) isOwnLink(link tree.Node) bool {
-	if e.date != nil && (byline.LinkAround(e.Tree, e.date.Node) == link) {
+func (o *outline) isOwnLink(link tree.Node) bool {
+	if o.date != nil && (byline.LinkAround(o.Tree, o.date.Node) == link) {
 		return true
 	}
 	const maxNumberNodes = 5
-	if e.Tree.End(link)-link > maxNumberNodes || !strings.Contains(e.Tree.OuterHTML(link), "#") {
+	if o.Tree.End(link)-link > maxNumberNodes || !strings.Contains(o.Tree.OuterHTML(link), "#") {
 		return false
 	}
-	number, marked := strings.CutPrefix(e.Tree.Text(link), "#")
+	number, marked := strings.CutPrefix(o.Tree.Text(link), "#")
 	return marked && strings.Trim(number, "0123456789,. ") == ""
 }
 
 // findLinks finds the post's permalink, and its link to the post that it answers.
-func (e *entry) findLinks(p *tree.Page, fragment string) {
+func (o *outline) findLinks(p *tree.Page, fragment string) {
 	rank := 0
-	for n := range e.frame {
-		if p.Tag(n) != atom.A || e.id == "" {
+	for n := range o.frame {
+		if p.Tag(n) != atom.A || o.id == "" {
 			continue
 		}
 		href := p.Attr(n, "href")
 		id := ""
-		if !strings.Contains(href, e.id) || rank < 2 {
-			id = byline.PostIDInLink(href)
+		if !strings.Contains(href, o.id) || rank < 2 {
+			id = urls.PostIDInLink(href)
 		}
 		own := 0
 		switch {
-		case id == e.id && e.isOwnLink(n):
+		case id == o.id && o.isOwnLink(n):
 			own = 2
-		case id == e.id && strings.HasSuffix(href, e.id) && strings.Contains(href, "#"):
+		case id == o.id && strings.HasSuffix(href, o.id) && strings.Contains(href, "#"):
 			own = 1
-		case id != e.id && id != "" && e.replyTo == "" && isParentLink(p.Tree, n):
-			e.replyTo = id
+		case id != o.id && id != "" && o.replyTo == "" && isParentLink(p.Tree, n):
+			o.replyTo = id
 		}
 		if own > rank {
-			rank, e.permalink = own, p.Resolve(href)
+			rank, o.permalink = own, p.Resolve(href)
 		}
 	}
-	if e.permalink == "" && fragment != "" {
-		e.permalink = p.Resolve("#" + fragment)
+	if o.permalink == "" && fragment != "" {
+		o.permalink = p.Resolve("#" + fragment)
 	}
 }
 
@@ -208,26 +209,26 @@ func isParentLink(t *tree.Tree, link tree.Node) bool {
 	return strings.EqualFold(t.Text(link), "parent") || hints.SaysInReply(words)
 }
 
-// nesting returns, for each entry, the one under which it is nested as a reply, or -1.
-func nesting(t *tree.Tree, entries []entry) []int {
+// nesting returns, for each outline, the one under which it is nested as a reply, or -1.
+func nesting(t *tree.Tree, outlines []outline) []int {
 	type scope struct {
-		entry int
-		end   tree.Node
+		outline int
+		end     tree.Node
 	}
-	parents := make([]int, len(entries))
+	parents := make([]int, len(outlines))
 	var open []scope
-	for i := range entries {
-		e := &entries[i]
-		for len(open) > 0 && (open[len(open)-1].end <= e.Start || t.Parent(entries[open[len(open)-1].entry].Start) == t.Parent(e.Start)) {
+	for i := range outlines {
+		o := &outlines[i]
+		for len(open) > 0 && (open[len(open)-1].end <= o.Start || t.Parent(outlines[open[len(open)-1].outline].Start) == t.Parent(o.Start)) {
 			open = open[:len(open)-1]
 		}
 		if parents[i] = -1; len(open) > 0 {
-			parents[i] = open[len(open)-1].entry
+			parents[i] = open[len(open)-1].outline
 		}
 		// A reply stands in its parent's record, or beside it in a box that has the same kind of box within.
-		end := e.End
-		if box := t.Parent(e.Start); i+1 < len(entries) && !e.opening && (i == 0 || entries[i-1].Start < box) {
-			if inner := t.Parent(entries[i+1].Start); inner != box && t.Name(inner) == t.Name(box) && firstClass(t, inner) == firstClass(t, box) {
+		end := o.End
+		if box := t.Parent(o.Start); i+1 < len(outlines) && !o.opening && (i == 0 || outlines[i-1].Start < box) {
+			if inner := t.Parent(outlines[i+1].Start); inner != box && t.Name(inner) == t.Name(box) && firstClass(t, inner) == firstClass(t, box) {
 				end = t.End(box)
 			}
 		}

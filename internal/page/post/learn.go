@@ -41,7 +41,7 @@ func Learn(pages []*tree.Page) []forum.Template {
 	var sources []forum.Template
 	for _, g := range groups {
 		g.readings = slices.DeleteFunc(g.readings, func(r *reading) bool {
-			return slices.ContainsFunc(templates, func(t *template) bool { return len(t.entries(r.page())) > 0 })
+			return slices.ContainsFunc(templates, func(t *template) bool { return len(t.outlines(r.page())) > 0 })
 		})
 		if len(g.readings) > 0 && len(templates) < maxTemplates {
 			t := g.template()
@@ -49,17 +49,17 @@ func Learn(pages []*tree.Page) []forum.Template {
 		}
 	}
 	if len(pages) == 1 && len(templates) == 1 {
-		return remember(templates[0], []pageEntries{{pages[0], groups[0].readings[0].entries}})
+		return remember(templates[0], []pageOutlines{{pages[0], groups[0].readings[0].outlines}})
 	}
 	return sources
 }
 
 // remember returns a site's only template, and spares Read the pages whose posts it has just found.
-func remember(t *template, found []pageEntries) []forum.Template {
+func remember(t *template, found []pageOutlines) []forum.Template {
 	sources := []forum.Template{t.source()}
 	if compiled, err := Compile(sources); err == nil {
-		for _, pe := range found {
-			memo.Get(memo.Of(pe.page), compiled.key, func() Result { return t.result(pe.page, pe.entries, t.method()) })
+		for _, po := range found {
+			memo.Get(memo.Of(po.page), compiled.key, func() Result { return t.result(po.page, po.outlines, t.method()) })
 		}
 	}
 	return sources
@@ -87,7 +87,7 @@ func join(groups []*group, r *reading) []*group {
 
 func (g *group) isLearned() bool { return len(g.readings) >= enoughPages }
 
-func (g *group) reads(p *tree.Page) bool { return len(g.readings[0].template.entries(p)) > 0 }
+func (g *group) reads(p *tree.Page) bool { return len(g.readings[0].template.outlines(p)) > 0 }
 
 // weight puts layouts seen in runs before those seen only in lone posts, whose bounds are less sure.
 func (g *group) weight() float64 {
@@ -104,15 +104,15 @@ func (g *group) weight() float64 {
 
 func (g *group) template() *template {
 	// The page with the most posts had the most to go by.
-	slices.SortStableFunc(g.readings, func(a, b *reading) int { return cmp.Compare(len(b.entries), len(a.entries)) })
+	slices.SortStableFunc(g.readings, func(a, b *reading) int { return cmp.Compare(len(b.outlines), len(a.outlines)) })
 	t := *g.readings[0].template
 	if len(g.readings) > 1 {
 		t = g.pooled()
 	}
-	var pages []pageEntries
+	var pages []pageOutlines
 	t.confidence = 0
 	for _, r := range g.readings {
-		pages = append(pages, pageEntries{r.page(), r.entries})
+		pages = append(pages, pageOutlines{r.page(), r.outlines})
 		t.confidence = max(t.confidence, r.template.confidence)
 	}
 	t.order = settleOrder(pages)
@@ -160,18 +160,18 @@ func (g *group) explained(t *template) int {
 	const enough = 12
 	count := 0
 	for _, r := range g.readings[:min(len(g.readings), enough)] {
-		count += min(fullness(t.entries(r.page())), fullness(r.entries))
+		count += min(fullness(t.outlines(r.page())), fullness(r.outlines))
 	}
 	return count
 }
 
-func fullness(entries []entry) int {
-	count := len(entries)
-	for i := range entries {
-		if entries[i].date != nil {
+func fullness(outlines []outline) int {
+	count := len(outlines)
+	for i := range outlines {
+		if outlines[i].date != nil {
 			count++
 		}
-		if entries[i].author != "" {
+		if outlines[i].author != "" {
 			count++
 		}
 	}

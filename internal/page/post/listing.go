@@ -10,6 +10,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -17,13 +18,13 @@ import (
 // These are the signs that tell them from posts.
 
 // headline returns the text of a link, at the top of a record, that names another page of the site.
-func (e *entry) headline(p *detect.Page) string {
+func (o *outline) headline(p *detect.Page) string {
 	const words, letters = 3, 14
-	for n := range e.Nodes() {
-		if n >= p.End(e.body) || n > e.body && p.TextIn(Span{Start: e.body, End: n}) > letters {
+	for n := range o.Nodes() {
+		if n >= p.End(o.body) || n > o.body && p.TextIn(Span{Start: o.body, End: n}) > letters {
 			break
 		}
-		if p.IsText(n) || n == e.authorLink || p.End(n)-n > maxHeadlineNodes {
+		if p.IsText(n) || n == o.authorLink || p.End(n)-n > maxHeadlineNodes {
 			continue
 		}
 		href := linkOf(p.Tree, n)
@@ -31,13 +32,13 @@ func (e *entry) headline(p *detect.Page) string {
 			continue
 		}
 		text := p.Text(n)
-		leads := p.TextIn(Span{Start: e.Start, End: n}) == 0
+		leads := p.TextIn(Span{Start: o.Start, End: n}) == 0
 		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) || n+1 < p.End(n) && isProminent(p, n+1)
 		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || len(text) < words) {
 			continue
 		}
-		if byline.PostIDInLink(href) == "" && !byline.IsProfile(href) && (p.Tag(n) != atom.A || sameSite(p.Resolve(href), p.URL)) &&
-			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && (e.author == "" || !strings.Contains(text, e.author)) {
+		if urls.PostIDInLink(href) == "" && !urls.IsProfile(href) && (p.Tag(n) != atom.A || urls.SameDomain(p.Resolve(href), p.URL)) &&
+			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && (o.author == "" || !strings.Contains(text, o.author)) {
 			return text
 		}
 	}
@@ -58,11 +59,11 @@ func linkOf(t *tree.Tree, n tree.Node) string {
 }
 
 // datesLatest reports a date that class names call that of the last post, as in a list of boards or threads.
-func (e *entry) datesLatest(p *detect.Page) bool {
-	if e.date == nil {
-		return slices.ContainsFunc(e.stamps, func(s byline.Stamp) bool { return s.Role == byline.Latest })
+func (o *outline) datesLatest(p *detect.Page) bool {
+	if o.date == nil {
+		return slices.ContainsFunc(o.stamps, func(s byline.Stamp) bool { return s.Role == byline.Latest })
 	}
-	for n := e.date.Node; n > e.Start && !p.Subtree(n).Holds(e.body); n = p.Parent(n) {
+	for n := o.date.Node; n > o.Start && !p.Subtree(n).Holds(o.body); n = p.Parent(n) {
 		if p.Class(n).Has(hints.Latest) {
 			return true
 		}
@@ -79,10 +80,10 @@ func isProminent(p *detect.Page, n tree.Node) bool {
 }
 
 // countsViews reports a record that says how often it was viewed.
-func (e *entry) countsViews() bool {
-	for n := range e.frame {
-		if e.Tree.IsText(n) {
-			if text := strings.TrimSpace(e.Tree.Data(n)); len(text) <= maxCountText && hints.In(text).Has(hints.SaysViews) && strings.Count(text, " ") <= 1 {
+func (o *outline) countsViews() bool {
+	for n := range o.frame {
+		if o.Tree.IsText(n) {
+			if text := strings.TrimSpace(o.Tree.Data(n)); len(text) <= maxCountText && hints.In(text).Has(hints.SaysViews) && strings.Count(text, " ") <= 1 {
 				return true
 			}
 		}
@@ -91,11 +92,11 @@ func (e *entry) countsViews() bool {
 }
 
 // isTableRow reports a row with a cell for each field. A post has at most a few: the author's, the text's and spacers.
-func (e *entry) isTableRow() bool {
+func (o *outline) isTableRow() bool {
 	const many = 4
 	cells := 0
-	for cell := range e.Tree.Children(e.Start) {
-		if e.Tree.Tag(cell) == atom.Td && e.Tree.Text(cell) != "" {
+	for cell := range o.Tree.Children(o.Start) {
+		if o.Tree.Tag(cell) == atom.Td && o.Tree.Text(cell) != "" {
 			cells++
 		}
 	}

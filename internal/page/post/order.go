@@ -7,24 +7,24 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
-// pageEntries is the posts found on one page.
-type pageEntries struct {
-	page    *tree.Page
-	entries []entry
+// pageOutlines is the posts found on one page.
+type pageOutlines struct {
+	page     *tree.Page
+	outlines []outline
 }
 
 // settleOrder decides whether 03/04 is March or April. Proof comes first: a
 // day above 12, a second form of the same date, or a date after the capture.
 // Then the order that puts each page's posts in sequence, then the language.
-func settleOrder(pages []pageEntries) dates.Order {
+func settleOrder(pages []pageOutlines) dates.Order {
 	proof, sequence := map[dates.Order]int{}, map[dates.Order]int{}
 	ambiguous := false
-	for _, pe := range pages {
-		for i := range pe.entries {
-			for j := range pe.entries[i].stamps {
-				stamp := &pe.entries[i].stamps[j]
-				if !pe.entries[i].isText(stamp.Node) {
-					proof[provenOrder(stamp, pe.page)]++
+	for _, po := range pages {
+		for i := range po.outlines {
+			for j := range po.outlines[i].stamps {
+				stamp := &po.outlines[i].stamps[j]
+				if !po.outlines[i].isText(stamp.Node) {
+					proof[provenOrder(stamp, po.page)]++
 					ambiguous = ambiguous || stamp.Best().Ambiguous()
 				}
 			}
@@ -33,8 +33,8 @@ func settleOrder(pages []pageEntries) dates.Order {
 	if order := majority(proof); order != dates.Unknown || !ambiguous {
 		return order
 	}
-	for _, pe := range pages {
-		dayFirst, monthFirst := pe.inSequence(dates.DayFirst), pe.inSequence(dates.MonthFirst)
+	for _, po := range pages {
+		dayFirst, monthFirst := po.inSequence(dates.DayFirst), po.inSequence(dates.MonthFirst)
 		if dayFirst && !monthFirst {
 			sequence[dates.DayFirst]++
 		} else if monthFirst && !dayFirst {
@@ -89,15 +89,15 @@ func provenOrder(stamp *byline.Stamp, p *tree.Page) dates.Order {
 }
 
 // inSequence reports whether the posts' dates only rise, or only fall.
-func (pe pageEntries) inSequence(order dates.Order) bool {
+func (po pageOutlines) inSequence(order dates.Order) bool {
 	var previous *forum.Date
 	rises, falls := false, false
-	for i := range pe.entries {
-		e := &pe.entries[i]
-		if e.date == nil || e.opening {
+	for i := range po.outlines {
+		o := &po.outlines[i]
+		if o.date == nil || o.opening {
 			continue
 		}
-		if date := resolve(e.date, pe.page, order); date != nil {
+		if date := resolve(o.date, po.page, order); date != nil {
 			if previous != nil {
 				rises, falls = rises || date.Time.After(previous.Time), falls || date.Time.Before(previous.Time)
 			}

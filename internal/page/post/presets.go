@@ -4,12 +4,12 @@ import (
 	_ "embed"
 	"encoding/json"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -40,24 +40,24 @@ const (
 )
 
 // fitPreset returns a preset that reads every page in full, with what it finds there.
-func fitPreset(pages []*tree.Page) (*template, []pageEntries) {
+func fitPreset(pages []*tree.Page) (*template, []pageOutlines) {
 	if len(pages) == 0 || len(pages) > maxPresetPages {
 		return nil, nil
 	}
 	for _, p := range pages {
-		if _, path := splitURL(strings.ToLower(p.URL)); !isThreadPath(path) {
+		if _, path := urls.Split(p.URL); !urls.MentionsThread(path) {
 			return nil, nil
 		}
 	}
 	for _, preset := range presets() {
 		t := *preset
-		var found []pageEntries
+		var found []pageOutlines
 		for _, p := range pages {
-			entries := t.entries(p)
-			if !t.readsInFull(p, entries) {
+			outlines := t.outlines(p)
+			if !t.readsInFull(p, outlines) {
 				break
 			}
-			found = append(found, pageEntries{p, entries})
+			found = append(found, pageOutlines{p, outlines})
 		}
 		if len(found) == len(pages) {
 			t.order, t.confidence = settleOrder(found), presetConfidence
@@ -70,11 +70,11 @@ func fitPreset(pages []*tree.Page) (*template, []pageEntries) {
 // readsInFull reports a page on which each record gave a post with its
 // byline, and the first text in the markup of a post belongs to the first post.
 // A theme that moves a field, or sets the opening post apart, fails that and is learned.
-func (t *template) readsInFull(p *tree.Page, entries []entry) bool {
-	if len(entries) == 0 || len(entries) != len(t.posts.Records(p.Tree)) {
+func (t *template) readsInFull(p *tree.Page, outlines []outline) bool {
+	if len(outlines) == 0 || len(outlines) != len(t.posts.Records(p.Tree)) {
 		return false
 	}
-	above := wrapper.Record{Tree: p.Tree, End: entries[0].Start}
+	above := wrapper.Record{Tree: p.Tree, End: outlines[0].Start}
 	return above.First(t.posts.Field(detect.TextField).Paths...) == tree.None &&
-		!slices.ContainsFunc(entries, func(e entry) bool { return e.author == "" || e.date == nil })
+		!slices.ContainsFunc(outlines, func(o outline) bool { return o.author == "" || o.date == nil })
 }

@@ -71,8 +71,8 @@ func Compile(sources []forum.Template) (Templates, error) {
 func (ts Templates) Read(p *tree.Page) Result {
 	return memo.Get(memo.Of(p), ts.key, func() Result {
 		for _, t := range ts.list {
-			if entries := t.entries(p); len(entries) > 0 {
-				return t.result(p, entries, t.method())
+			if outlines := t.outlines(p); len(outlines) > 0 {
+				return t.result(p, outlines, t.method())
 			}
 		}
 		return Result{}
@@ -146,59 +146,59 @@ func (t *template) source() forum.Template {
 	return source
 }
 
-// entries finds the page's posts and their bylines.
-func (t *template) entries(p *tree.Page) []entry {
-	entries := findEntries(t.posts, source{Page: p}, nil)
+// outlines finds the page's posts and their bylines.
+func (t *template) outlines(p *tree.Page) []outline {
+	outlines := findOutlines(t.posts, source{Page: p}, nil)
 	if t.opening != nil {
-		if e := findOpening(t.opening, source{Page: p}, entries); e != nil {
-			return slices.Insert(entries, 0, *e)
+		if o := findOpening(t.opening, source{Page: p}, outlines); o != nil {
+			return slices.Insert(outlines, 0, *o)
 		}
 	}
-	return entries
+	return outlines
 }
 
 // findOpening returns the first post that a wrapper finds above the replies, or nil.
-func findOpening(w *wrapper.Wrapper, p source, replies []entry) *entry {
-	for _, e := range findEntries(w, p, spansOf(replies)) {
-		if len(replies) == 0 || e.body < replies[0].Start && !e.repeats(&replies[0]) {
-			e.opening = true
-			return &e
+func findOpening(w *wrapper.Wrapper, p source, replies []outline) *outline {
+	for _, o := range findOutlines(w, p, spansOf(replies)) {
+		if len(replies) == 0 || o.body < replies[0].Start && !o.repeats(&replies[0]) {
+			o.opening = true
+			return &o
 		}
 	}
 	return nil
 }
 
-func spansOf(entries []entry) []Span {
-	spans := make([]Span, len(entries))
-	for i, e := range entries {
-		spans[i] = Span{Start: e.Start, End: e.End}
+func spansOf(outlines []outline) []Span {
+	spans := make([]Span, len(outlines))
+	for i, o := range outlines {
+		spans[i] = Span{Start: o.Start, End: o.End}
 	}
 	return spans
 }
 
-func (t *template) result(p *tree.Page, entries []entry, method string) Result {
+func (t *template) result(p *tree.Page, outlines []outline, method string) Result {
 	order := t.order
 	if order == dates.Unknown {
-		order = settleOrder([]pageEntries{{p, entries}})
+		order = settleOrder([]pageOutlines{{p, outlines}})
 	}
-	identify(p, entries)
+	identify(p, outlines)
 	reader := prose.Reader{Page: p, Lang: p.Lang()}
 	var result Result
-	places := make([]int, len(entries)) // in result.Posts, from 1
-	parents := nesting(p.Tree, entries)
-	for i := range entries {
-		e := &entries[i]
-		body := reader.Read(e.body, e.textEnd(), e.without, e.author)
+	places := make([]int, len(outlines)) // in result.Posts, from 1
+	parents := nesting(p.Tree, outlines)
+	for i := range outlines {
+		o := &outlines[i]
+		body := reader.Read(o.body, o.textEnd(), o.without, o.author)
 		if body.Text == "" && len(body.Quotes) == 0 && !body.HasMedia {
 			continue
 		}
-		post := e.post(p, body, order)
-		post.Method, post.Confidence = method, confidence(t.confidence, e, &post)
+		post := o.post(p, body, order)
+		post.Method, post.Confidence = method, confidence(t.confidence, o, &post)
 		if parents[i] >= 0 {
 			post.NestedIn = places[parents[i]]
 		}
 		result.Posts = append(result.Posts, post)
-		result.Spans = append(result.Spans, e.span(p.Tree))
+		result.Spans = append(result.Spans, o.span(p.Tree))
 		reader.Earlier, places[i] = result.Posts, len(result.Posts)
 	}
 	return result

@@ -1,11 +1,11 @@
 package post
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -20,23 +20,15 @@ type setting struct {
 	discussion, publication bool
 }
 
-var (
-	// A part of an address names a forum if it holds one of forumStems, or is one of forumWords.
-	forumStems = []string{"forum", "foorum", "phpbb", "vbulletin", "xenforo", "messageboard", "форум", "%d1%84%d0%be%d1%80%d1%83%d0%bc"}
-	forumWords = []string{"foro", "foros", "board", "boards", "community", "communities", "comunidad", "comunidade", "communaute", "discuss", "discussion",
-		"discussions", "discourse", "bbs", "talk", "answers", "ask", "diskuse", "diskussion", "dyskusje", "smf", "ubb", "vb", "bb", "mybb", "foren"}
-	threadWords = []string{"thread", "topic", "showpost", "showflat", "discussion", "question", "thema", "tema", "temat", "sujet", "konu", "hilo", "frage", "comments", "t", "d"}
-)
-
 func settingOf(p *tree.Page) setting {
 	var s setting
-	host, path := splitURL(strings.ToLower(p.URL))
-	s.forumHost, s.forumPath, s.threadPath = namesForum(host), namesForum(path), isThreadPath(path)
+	host, path := urls.Split(p.URL)
+	s.forumHost, s.forumPath, s.threadPath = urls.MentionsForum(host), urls.MentionsForum(path), urls.MentionsThread(path)
 	links := 0
 	for n := range tree.Node(p.Len()) {
 		switch p.Tag(n) {
 		case atom.A:
-			if href := p.Attr(n, "href"); strings.Contains(href, "forum") || strings.Contains(href, "board") || strings.Contains(href, "thread") {
+			if urls.HintsAtForum(p.Attr(n, "href")) {
 				links++
 			}
 		case atom.Script:
@@ -65,45 +57,6 @@ func (s *setting) noteTypes(text string) {
 	}
 	s.discussion = s.discussion || names("DiscussionForumPosting", "QAPage")
 	s.publication = s.publication || names(`"Article`, "NewsArticle", "BlogPosting", `"Product`, `"Recipe`, `"Review`)
-}
-
-func splitURL(url string) (host, path string) {
-	_, rest, _ := strings.Cut(url, "//")
-	host, path, _ = strings.Cut(rest, "/")
-	return host, "/" + path
-}
-
-// namesForum passes over the parts with many hyphens, which are titles and may hold any word.
-func namesForum(address string) bool {
-	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/.?&=;", r) }) {
-		if strings.Count(part, "-") > 2 {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' }) {
-			if slices.Contains(forumWords, strings.TrimRight(word, "0123456789")) ||
-				slices.ContainsFunc(forumStems, func(stem string) bool { return strings.Contains(word, stem) }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// isThreadPath reports a path with a word for a thread and, after it, something that names one.
-func isThreadPath(path string) bool {
-	parts := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune("/.?&=;,", r) })
-	for i, part := range parts {
-		name, rest, _ := strings.Cut(strings.ReplaceAll(part, "_", "-"), "-")
-		word := strings.TrimRight(name, "0123456789")
-		numbered := word != name || strings.ContainsAny(rest[:min(len(rest), 2)], "0123456789")
-		word = strings.TrimPrefix(strings.TrimPrefix(word, "view"), "show")
-		for _, known := range threadWords {
-			if (word == known || len(known) > 1 && word == known+"s") && (numbered || rest == "" && i+1 < len(parts)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // isForum reports whether the page's address or markup alone places it in a forum.

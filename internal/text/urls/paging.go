@@ -145,3 +145,15 @@ func FlipPattern(url string) string {
 	}
 	return string(out)
 }
+
+// IsPageOf reports whether url can be the given page of what begins at first.
+func IsPageOf(first, url string, page int) bool {
+	turn, ok := Diff(first, url)
+	switch {
+	case !ok:
+		return false
+	case page == 1:
+		return turn.Was == "" && turn.Value <= 1
+	}
+	return turn.Value == page || turn.Value == page-1 || turn.Value > page && (turn.Value%(page-1) == 0 || (turn.Value-1)%(page-1) == 0)
+}

@@ -132,3 +132,6 @@ func stem(segment string) string {
 	}
 	return segment
 }
+
+// Quotes reports whether a link opens a reply that quotes a post.
+func Quotes(href string) bool { return strings.Contains(href, "=quote") }

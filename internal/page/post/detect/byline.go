@@ -10,6 +10,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -343,7 +344,7 @@ func (p *Page) nameClassScore(n tree.Node) float64 {
 
 func (p *Page) linkScore(link tree.Node) float64 {
 	href := p.Attr(link, "href")
-	if byline.IsProfile(href) {
+	if urls.IsProfile(href) {
 		return 3
 	}
 	if at := strings.IndexByte(href, '#'); at >= 0 && at < len(href)-1 {

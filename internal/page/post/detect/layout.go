@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/internal/page/hints"
-	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -58,7 +58,7 @@ func analyse(rows []Sample, text tree.Node) *Layout {
 // isRareProfile reports the link to a profile where most authors are guests, whose names stand bare in its place.
 func (l *Layout) isRareProfile(c *column) bool {
 	for row, n := range c.filled {
-		if !byline.IsProfile(l.rows[row].Tree.Attr(n, "href")) {
+		if !urls.IsProfile(l.rows[row].Tree.Attr(n, "href")) {
 			return false
 		}
 	}

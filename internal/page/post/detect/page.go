@@ -18,6 +18,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -98,7 +99,7 @@ func (p *Page) noteMarks(n tree.Node) {
 		p.blocks = append(p.blocks, n)
 	}
 	if size > 1 && size <= maxNameNodes {
-		if p.Tag(n) == atom.A && byline.IsProfile(p.Attr(n, "href")) || mayNameAuthor(p.Attr(n, "class")) && p.Class(n).Has(hints.Author|hints.Person) ||
+		if p.Tag(n) == atom.A && urls.IsProfile(p.Attr(n, "href")) || mayNameAuthor(p.Attr(n, "class")) && p.Class(n).Has(hints.Author|hints.Person) ||
 			p.Attr(n, "itemprop") == "author" {
 			p.Names = append(p.Names, n)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -30,9 +31,9 @@ func (a *attribution) read(r *Reader, n tree.Node) {
 		if t.Tag(in) != atom.A {
 			continue
 		}
-		if href := t.Attr(in, "href"); !byline.IsProfile(href) && a.nativeID == "" {
-			a.nativeID = byline.PostIDInLink(href)
-		} else if name := t.Text(in); a.author == "" && byline.IsProfile(href) && byline.IsName(name) {
+		if href := t.Attr(in, "href"); !urls.IsProfile(href) && a.nativeID == "" {
+			a.nativeID = urls.PostIDInLink(href)
+		} else if name := t.Text(in); a.author == "" && urls.IsProfile(href) && byline.IsName(name) {
 			a.author = strings.TrimPrefix(name, "@")
 		}
 	}
@@ -57,9 +58,9 @@ func (a *attribution) readAttributes(t *tree.Tree, n tree.Node) {
 				a.author = value
 			}
 		case name == "cite":
-			a.nativeID = byline.PostIDInLink(value)
+			a.nativeID = urls.PostIDInLink(value)
 		case name == "data-post" || name == "data-source" || strings.HasSuffix(name, "commentid") || strings.HasSuffix(name, "post-id"):
-			a.nativeID = byline.PostIDIn(strings.TrimSpace(value[strings.LastIndexByte(value, ':')+1:]))
+			a.nativeID = urls.PostIDIn(strings.TrimSpace(value[strings.LastIndexByte(value, ':')+1:]))
 		}
 	}
 }
@@ -250,7 +251,7 @@ func foldHeader(box, inner *forum.Quote) {
 func (w *walker) firstPostLink(quote tree.Node) string {
 	for n := quote; n < min(w.t.End(quote), quote+maxHeaderNodes/2); n++ {
 		if w.t.Tag(n) == atom.A {
-			if id := byline.PostIDInLink(w.t.Attr(n, "href")); id != "" {
+			if id := urls.PostIDInLink(w.t.Attr(n, "href")); id != "" {
 				return id
 			}
 		}

@@ -1,4 +1,4 @@
-package byline
+package urls
 
 import "strings"
 
@@ -19,15 +19,6 @@ func PostIDIn(name string) string {
 		}
 	}
 	return found
-}
-
-func isNumber(text string) bool {
-	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
-			return false
-		}
-	}
-	return text != ""
 }
 
 func isWordOfID(text string) bool {
