@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -77,6 +78,26 @@ func TestTruthLabelsEveryArchivedPage(t *testing.T) {
 	}
 	if len(labels) != 0 || responses != counts.Responses {
 		t.Errorf("%d labels without a page; %d responses, counted %d", len(labels), responses, counts.Responses)
+	}
+}
+
+func TestOneHostHoldsEveryForum(t *testing.T) {
+	dir := t.TempDir()
+	o := Options{Forums: 3, Threads: 2, Posts: 3, Scheme: "post", Directory: "x", OneHost: true, Lean: true}
+	if counts := must(Generate(t.Context(), dir, o)); counts.Sites != 1 || counts.Threads != 6 || counts.Posts != 18 {
+		t.Errorf("counts = %+v, want 1 site with 6 threads and 18 posts", counts)
+	}
+	urls := map[truth.ID]string{}
+	for _, label := range must(truth.Read(filepath.Join(dir, TruthFile))) {
+		urls[label.Thread] = label.URL
+	}
+	for thread, want := range map[truth.ID]string{"/x/d/2": `/x/d/topic/2$`, "/x/issues/2": `/x/issues/[^aeiou]{6}/2$`, "/x/help/2": `/x/help/topic/2$`} {
+		if !regexp.MustCompile(want).MatchString(urls[thread]) {
+			t.Errorf("thread %s is at %q, want %s", thread, urls[thread], want)
+		}
+	}
+	if o.Forums = 1; o.Check() == nil {
+		t.Error("one forum may share a host with none")
 	}
 }
 

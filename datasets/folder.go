@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,18 +58,19 @@ func createFolder(dir string, o Options) (*folder, error) {
 	return f, nil
 }
 
-func (f *folder) addSite(ctx context.Context, pages iter.Seq[synth.Page], source *synth.Forum) error {
+func (f *folder) addSite(ctx context.Context, s site) error {
 	f.counts.Sites++
-	for page := range pages {
+	for page := range s.pages {
 		if err := errors.Join(ctx.Err(), f.addPage(page)); err != nil {
 			return err
 		}
 	}
-	if source == nil {
-		return nil
+	for _, source := range s.forums {
+		if _, err := f.files[UsersFile].WriteString(strings.Join(source.Users(), "\n") + "\n"); err != nil {
+			return err
+		}
 	}
-	_, err := f.files[UsersFile].WriteString(strings.Join(source.Users(), "\n") + "\n")
-	return err
+	return nil
 }
 
 func (f *folder) addPage(page synth.Page) error {

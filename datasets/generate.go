@@ -38,6 +38,16 @@ type Options struct {
 	Layout    string `json:"layout,omitempty"`
 	Scheme    string `json:"scheme,omitempty"`
 	Lang      string `json:"lang,omitempty"`
+	// Signatures, if "bare" or "ruled", makes signatures the last lines of the
+	// text, alone or under a typed rule, with no markup of their own.
+	Signatures string `json:"signatures,omitempty"`
+	// Directory is where each forum stands, such as /d/. By default its scheme decides.
+	Directory string `json:"directory,omitempty"`
+	// Renamed replaces the words of URLs by meaningless ones.
+	Renamed bool `json:"renamed,omitempty"`
+	// OneHost puts the forums, of which there must be several, in directories
+	// of one host. The second has renamed URLs.
+	OneHost bool `json:"one_host,omitempty"`
 	// Lean leaves out second URLs of a page, print views, profiles and the
 	// site without a forum.
 	Lean bool `json:"lean,omitempty"`
@@ -49,6 +59,9 @@ type Options struct {
 func (o Options) Check() error {
 	if o.Forums < 0 || o.Scattered < 0 {
 		return errors.New("the numbers of forums and sites cannot be negative")
+	}
+	if o.OneHost && o.Forums < 2 {
+		return errors.New("it takes two forums or more to share one host")
 	}
 	return o.forum(0).Check()
 }
@@ -70,8 +83,8 @@ func Generate(ctx context.Context, dir string, o Options) (Counts, error) {
 		return Counts{}, err
 	}
 	defer out.discard()
-	for pages, forum := range o.sites() {
-		if err := out.addSite(ctx, pages, forum); err != nil {
+	for s := range o.sites() {
+		if err := out.addSite(ctx, s); err != nil {
 			return Counts{}, err
 		}
 	}
@@ -81,24 +94,49 @@ func Generate(ctx context.Context, dir string, o Options) (Counts, error) {
 // seedsApart keeps the sites of one seed apart from those of the next seeds.
 const seedsApart = 1 << 32
 
-// sites yields the pages of each site, and its forum if it has one.
-func (o Options) sites() iter.Seq2[iter.Seq[synth.Page], *synth.Forum] {
-	return func(yield func(iter.Seq[synth.Page], *synth.Forum) bool) {
+// A site is the pages of one host, and the forums that they come from.
+type site struct {
+	pages  iter.Seq[synth.Page]
+	forums []*synth.Forum
+}
+
+func siteOf(forums ...*synth.Forum) site { return site{synth.PagesOf(forums), forums} }
+
+func (o Options) sites() iter.Seq[site] {
+	return func(yield func(site) bool) {
 		forums := cmp.Or(o.Forums, 1)
+		var sharing []synth.Options
 		for i := range forums {
-			if forum := synth.New(o.forum(i)); !yield(forum.Pages(), forum) {
+			if o.OneHost {
+				sharing = append(sharing, o.forum(i))
+			} else if !yield(siteOf(synth.New(o.forum(i)))) {
 				return
 			}
 		}
-		if !o.Lean && !yield(synth.NonForum(o.siteSeed(forums)), nil) {
+		if o.OneHost && !yield(siteOf(synth.OnOneHost(sharing)...)) {
 			return
 		}
-		single := synth.Options{Seed: o.siteSeed(forums + 1), Posts: o.Posts, Layout: o.Layout, Scheme: o.Scheme, Lang: o.Lang, Later: o.Later}
-		for page, forum := range synth.Scattered(single, o.Scattered) {
-			if !yield(slices.Values([]synth.Page{page}), forum) {
+		if !o.Lean && !yield(site{pages: synth.NonForum(o.siteSeed(forums))}) {
+			return
+		}
+		for page, forum := range synth.Scattered(o.given(forums+1), o.Scattered) {
+			single := site{pages: slices.Values([]synth.Page{page})}
+			if forum != nil {
+				single.forums = []*synth.Forum{forum}
+			}
+			if !yield(single) {
 				return
 			}
 		}
+	}
+}
+
+// given passes on what the options say, and leaves the rest to the site's seed.
+func (o Options) given(site int) synth.Options {
+	return synth.Options{
+		Seed: o.siteSeed(site), Threads: o.Threads, Posts: o.Posts, Lean: o.Lean, Later: o.Later,
+		Layout: o.Layout, Scheme: o.Scheme, Lang: o.Lang,
+		Signatures: o.Signatures, Directory: o.Directory, Renamed: o.Renamed,
 	}
 }
 
@@ -111,10 +149,10 @@ func (o Options) forum(i int) synth.Options {
 		n := uint64(len(among))
 		return among[(o.Seed%n+n-1+uint64(i))%n]
 	}
-	return synth.Options{
-		Seed: o.siteSeed(i), Threads: o.Threads, Posts: o.Posts, Lean: o.Lean, Later: o.Later,
-		Layout: cmp.Or(o.Layout, inTurn(synth.Layouts)),
-		Scheme: cmp.Or(o.Scheme, inTurn(synth.Schemes)),
-		Lang:   cmp.Or(o.Lang, inTurn(synth.Languages)),
-	}
+	forum := o.given(i)
+	forum.Layout = cmp.Or(o.Layout, inTurn(synth.Layouts))
+	forum.Scheme = cmp.Or(o.Scheme, inTurn(synth.Schemes))
+	forum.Lang = cmp.Or(o.Lang, inTurn(synth.Languages))
+	forum.Renamed = o.Renamed || o.OneHost && i == 1
+	return forum
 }

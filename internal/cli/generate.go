@@ -52,8 +52,12 @@ benchmarks, and say nothing about accuracy on real sites.`,
 	flags.IntVar(&options.Posts, "posts", 0, "`N` posts in every thread (default: lengths vary)")
 	flags.IntVar(&options.Scattered, "scattered", 0, "add `N` sites of one page each, as in a web-wide crawl")
 	flags.StringVar(&options.Layout, "layout", "", oneOf(synth.Layouts))
-	flags.StringVar(&options.Scheme, "scheme", "", "URL scheme: "+oneOf(synth.Schemes))
+	flags.StringVar(&options.Scheme, "scheme", "", "URL scheme: "+oneOf(synth.Schemes)+"; on request, "+strings.Join(synth.HardSchemes, ", "))
 	flags.StringVar(&options.Lang, "lang", "", oneOf(synth.Languages))
+	flags.StringVar(&options.Signatures, "signatures", "", "signatures without markup of their own: "+strings.Join(synth.SignatureStyles, ", "))
+	flags.StringVar(&options.Directory, "directory", "", "put each forum under `PATH`, such as /d/ (default: by the scheme)")
+	flags.BoolVar(&options.Renamed, "renamed", false, "replace the words of URLs by meaningless ones")
+	flags.BoolVar(&options.OneHost, "one-host", false, "put the forums in directories of one host, the second with renamed URLs")
 	flags.BoolVar(&options.Lean, "lean", false, "leave out duplicates, print views, profiles and articles")
 	flags.BoolVar(&options.Later, "later", false, "show the forums two weeks on, with new replies and threads")
 	return cmd

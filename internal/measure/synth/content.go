@@ -171,11 +171,3 @@ func (f *Forum) user(id int) user {
 
 // nameStride is a prime, so that stepping by it visits every name once.
 const nameStride = 619
-
-func (f *Forum) signature(u user) string {
-	r := newRandom(f.Seed, ofUser, -u.id)
-	if u.guest || !r.oneIn(3) {
-		return ""
-	}
-	return capitalize(f.words.expand("signature", &r))
-}

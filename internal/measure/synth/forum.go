@@ -27,6 +27,12 @@ var (
 	Pagers = []string{"numbers", "next", "select"}
 	// LinkStyles are the ways in which a board links to its threads.
 	LinkStyles = []string{"href", "onclick", "data-href"}
+
+	// HardSchemes give each post a URL that looks like a thread's. The seed never picks one.
+	HardSchemes = []string{"message", "post", "position"}
+	// SignatureStyles are signatures without markup of their own: the last lines
+	// of the text, alone or under a typed rule. The seed never picks one.
+	SignatureStyles = []string{"bare", "ruled"}
 )
 
 // Options describes a forum. What is left empty is chosen by the seed.
@@ -40,6 +46,13 @@ type Options struct {
 	// Origin is the scheme and host, such as a test server's URL.
 	Origin                                 string
 	Layout, Scheme, Lang, Pager, LinkStyle string
+	// Signatures is one of SignatureStyles, or empty for the layout's own markup.
+	Signatures string
+	// Directory is where the forum stands, such as /d/, in place of the scheme's own.
+	Directory string
+	// Renamed replaces the words of every URL by meaningless ones. Slugs made
+	// from titles, file extensions and Directory stay.
+	Renamed bool
 	// Lean leaves all but the entry, index and thread pages out of Pages.
 	Lean bool
 	// Later gives the same forum two weeks on, when every ninth thread has new
@@ -52,7 +65,10 @@ func (o Options) Check() error {
 	if o.Threads < 0 || o.Posts < 0 {
 		return fmt.Errorf("the numbers of threads and posts cannot be negative")
 	}
-	for _, c := range o.choices() {
+	if _, err := cleanDirectory(o.Directory); err != nil {
+		return err
+	}
+	for _, c := range o.accepted() {
 		if *c.value != "" && !slices.Contains(c.among, *c.value) {
 			return fmt.Errorf("there is no %s %q; choose from %s", c.name, *c.value, strings.Join(c.among, ", "))
 		}
@@ -68,10 +84,15 @@ type choice struct {
 	plainOdds int
 }
 
-func (o *Options) choices() []choice {
+// accepted lists every value of each option, also those that the seed never picks.
+func (o *Options) accepted() []choice {
+	return append(o.choices(slices.Concat(Schemes, HardSchemes)), choice{"signature style", &o.Signatures, SignatureStyles, 0})
+}
+
+func (o *Options) choices(schemes []string) []choice {
 	return []choice{
 		{"layout", &o.Layout, Layouts, 0},
-		{"URL scheme", &o.Scheme, Schemes, 0},
+		{"URL scheme", &o.Scheme, schemes, 0},
 		{"language", &o.Lang, Languages, 0},
 		{"pager", &o.Pager, Pagers, 2},
 		{"link style", &o.LinkStyle, LinkStyles, 5},
@@ -84,6 +105,7 @@ type Forum struct {
 	Options
 
 	scheme         *scheme
+	templates      [kinds]string // the scheme's, from the slash after the host
 	words          *language
 	name           string
 	dateLayout     string
@@ -93,6 +115,8 @@ type Forum struct {
 	boards         []board
 	// closed makes a site of the articles and the shop alone.
 	closed bool
+	// host lists the forums that share the host, if there are several.
+	host []*Forum
 }
 
 // New returns the forum that the options describe. It panics if they fail Check.
@@ -101,15 +125,18 @@ func New(o Options) *Forum {
 		panic("synth: " + err.Error())
 	}
 	r := newRandom(o.Seed, ofForum, 0)
-	for _, c := range o.choices() {
+	for _, c := range o.choices(Schemes) {
 		*c.value = cmp.Or(*c.value, c.among[max(0, r.below(len(c.among)+c.plainOdds)-c.plainOdds)])
 	}
 	o.Threads = cmp.Or(o.Threads, 40)
 	name := brand(&r)
 	o.Origin = cmp.Or(o.Origin, fmt.Sprintf("https://%s%d.example", strings.ToLower(name), uint32(o.Seed)))
-	f := &Forum{Options: o, scheme: schemes[o.Scheme], words: languages()[o.Lang], name: name}
+	f := &Forum{Options: o, words: languages()[o.Lang], name: name}
 	f.dateLayout = f.words.expand("date", &r)
 	f.postsPerPage = pick(&r, []int{8, 10, 12})
+	if f.adoptScheme(); !f.scheme.has(threadPage) {
+		f.postsPerPage = f.idsPerThread()
+	}
 	f.threadsPerPage = pick(&r, []int{10, 12, 15})
 	f.users = min(12+o.Threads/4, maxUsers)
 	f.fillBoards()

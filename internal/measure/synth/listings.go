@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/measure/truth"
 )
 
 type boardRow struct {
@@ -42,7 +41,7 @@ func (v *view) fillEntry() {
 func (v *view) fillBoard(id, page int, byViews bool) {
 	f, b := v.f, v.f.boards[id-1]
 	v.Title = html.EscapeString(b.name)
-	v.Label.Type, v.Label.Board, v.Label.Page, v.Label.Title = forum.IndexPage, truth.ID(itoa(id)), page, b.name
+	v.Label.Type, v.Label.Board, v.Label.Page, v.Label.Title = forum.IndexPage, f.boardLabel(id), page, b.name
 	v.addTool(&v.Crumbs, route{kind: entry}, "forum")
 	v.addTool(&v.Tools, route{kind: boardSorted, id: id}, "popular")
 	v.Pager = v.pager(route{kind: boardFirst, id: id}, page, f.boardPages(id))
@@ -53,7 +52,7 @@ func (v *view) fillBoard(id, page int, byViews bool) {
 	}
 	for _, id := range ids[(page-1)*f.threadsPerPage : min(page*f.threadsPerPage, len(ids))] {
 		t := f.thread(int(id))
-		v.Label.Threads = append(v.Label.Threads, truth.ID(itoa(t.id)))
+		v.Label.Threads = append(v.Label.Threads, f.threadLabel(t.id))
 		v.Threads = append(v.Threads, threadRow{
 			Title: v.threadLink(t), Author: v.userLink(f.post(t, 0).author),
 			Replies: t.posts - 1, Views: t.views, Last: v.lastPost(t),
@@ -93,7 +92,7 @@ func (v *view) postHref(t thread, place int) string {
 	if !v.f.scheme.has(permalink) {
 		r = pageOf(route{kind: threadFirst, id: t.id}, 1+place/v.f.postsPerPage)
 	}
-	return v.href(r) + "#p" + itoa(id)
+	return v.href(r) + "#p" + v.f.shownID(id)
 }
 
 // pagerReach is how many pages on each side of the current one a pager lists.

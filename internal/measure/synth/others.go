@@ -46,6 +46,11 @@ func published(article int) time.Time { return firstCapture.Add(-time.Duration(a
 
 func (v *view) fillHome() {
 	v.Title = v.T("home")
+	for _, other := range v.f.host {
+		if other != v.f {
+			v.Menu = append(v.Menu, link{other.path(route{kind: entry}), other.name})
+		}
+	}
 	for id := 1; id <= articles; id++ {
 		r := newRandom(v.f.Seed, ofArticle, id)
 		v.Items = append(v.Items, item{

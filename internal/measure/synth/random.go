@@ -18,6 +18,9 @@ const (
 	ofClass
 	ofSession
 	ofCorpus
+	ofWord
+	ofToken
+	ofSignature
 )
 
 // random is SplitMix64. Unlike math/rand it costs nothing to seed, which is

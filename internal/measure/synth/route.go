@@ -26,7 +26,7 @@ func itoa(n int) string { return strconv.Itoa(n) }
 // path returns the address of a route, from the slash after the host.
 func (f *Forum) path(r route) string {
 	var path strings.Builder
-	for rest := f.scheme.template(r.kind); rest != ""; {
+	for rest := f.templates[r.kind]; rest != ""; {
 		literal, after, _ := strings.Cut(rest, "{")
 		path.WriteString(literal)
 		var name string
@@ -39,9 +39,25 @@ func (f *Forum) path(r route) string {
 			path.WriteString(itoa((r.page - 1) * f.perPage(r.kind)))
 		case "slug":
 			path.WriteString(f.slugOf(r))
+		case "token":
+			path.WriteString(f.token(f.postOf(r)))
+		case "thread":
+			thread, _ := f.locate(r.id)
+			path.WriteString(itoa(thread))
+		case "place":
+			_, place := f.locate(r.id)
+			path.WriteString(itoa(place + 1))
 		}
 	}
 	return path.String()
+}
+
+// postOf returns the id of a permalink's post, or of a thread's first.
+func (f *Forum) postOf(r route) int {
+	if r.kind == permalink {
+		return r.id
+	}
+	return f.postID(r.id, 0)
 }
 
 func (f *Forum) perPage(k kind) int {
@@ -54,7 +70,9 @@ func (f *Forum) perPage(k kind) int {
 func (f *Forum) slugOf(r route) string {
 	switch r.kind {
 	case service:
-		return services[r.id-1]
+		return f.rename(services[r.id-1])
+	case permalink:
+		r.id, _ = f.locate(r.id)
 	case article:
 		return slug(f.headline(r.id))
 	case boardFirst, boardPage, boardSorted:
@@ -77,7 +95,7 @@ func (f *Forum) parse(path string) (route, bool) {
 // checks the result by writing the path again.
 func (f *Forum) match(k kind, path string) (route, bool) {
 	r := route{kind: k}
-	for rest := f.scheme.template(k); rest != ""; {
+	for rest := f.templates[k]; rest != ""; {
 		literal, after, _ := strings.Cut(rest, "{")
 		var name string
 		var ok bool
@@ -86,7 +104,7 @@ func (f *Forum) match(k kind, path string) (route, bool) {
 		}
 		name, rest, _ = strings.Cut(after, "}")
 		alphabet := "0123456789"
-		if name == "slug" {
+		if name == "slug" || name == "token" {
 			alphabet += "abcdefghijklmnopqrstuvwxyz-"
 		}
 		tail := strings.TrimLeft(path, alphabet)
@@ -100,7 +118,15 @@ func (f *Forum) match(k kind, path string) (route, bool) {
 		case name == "offset":
 			r.page = 1 + number/f.perPage(k)
 		case name == "slug" && k == service:
-			r.id = 1 + slices.Index(services, value)
+			r.id = 1 + slices.IndexFunc(services, func(s string) bool { return f.rename(s) == value })
+		case name == "token":
+			if r.id = f.postWithToken(value); k != permalink {
+				r.id, _ = f.locate(r.id)
+			}
+		case name == "thread":
+			r.id = f.postID(number, 0)
+		case name == "place":
+			r.id += number - 1
 		}
 	}
 	return r, true
@@ -122,6 +148,9 @@ func (f *Forum) exists(r route) bool {
 		return within(r.id, f.threadCount()) && within(r.page, f.threadPages(f.thread(r.id)))
 	case permalink:
 		id, place := f.locate(r.id)
+		if f.scheme.opaque && place == 0 {
+			return false // that address is the thread's
+		}
 		return r.id >= firstPostID && within(id, f.threadCount()) && place < f.thread(id).posts
 	case profile:
 		return within(r.id, f.users)
@@ -135,7 +164,9 @@ func (f *Forum) exists(r route) bool {
 	return true
 }
 
-func (f *Forum) hasOuterPages() bool { return f.closed || f.scheme.base != "/" }
+func (f *Forum) hasOuterPages() bool {
+	return f.closed || f.scheme.base != "/" && (f.host == nil || f.host[0] == f)
+}
 
 func (f *Forum) boardPages(id int) int {
 	return pagesOf(len(f.boards[id-1].threads), f.threadsPerPage)

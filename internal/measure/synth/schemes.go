@@ -1,5 +1,7 @@
 package synth
 
+import "cmp"
+
 // A kind is a sort of address.
 type kind int
 
@@ -25,8 +27,10 @@ const (
 
 // A scheme gives the address of each kind of page. In them {id} is the id of
 // the board, thread, post or user, {page} counts pages from 1, {offset} counts
-// items from 0, and {slug} is made from the name. A scheme lacks the kinds
-// that it leaves empty.
+// items from 0, and {slug} is made from the name. {token} is the opaque id of a
+// post, or of a thread's first, and {thread} with {place} names a post by its
+// number in its thread. A scheme lacks the kinds that it leaves empty; without
+// threadPage, each thread is one page.
 type scheme struct {
 	base  string
 	paths [home]string
@@ -34,6 +38,8 @@ type scheme struct {
 	pageOneAlias bool
 	// redirects makes a permalink redirect, and not show its page.
 	redirects bool
+	// opaque says that posts are known by their {token}, and a thread by its first post.
+	opaque bool
 	// session names the parameter that links carry until a cookie is set.
 	session string
 }
@@ -84,13 +90,39 @@ var schemes = map[string]*scheme{
 		permalink: "messages/{id}/", reply: "discussions/{slug}.{id}/reply",
 		profile: "people/{id}/", service: "pages/{slug}/",
 	}},
+	"message": {base: "/", opaque: true, paths: [...]string{
+		boardFirst: "list/{id}", boardPage: "list/{id}?skip={offset}",
+		threadFirst: "message/{token}", permalink: "message/{token}",
+		printView: "plain/{token}", reply: "answer/{token}",
+		profile: "user/{id}", service: "{slug}",
+	}},
+	"post": {base: "/", paths: [...]string{
+		boardFirst: "board/{id}", boardPage: "board/{id}?page={page}",
+		threadFirst: "topic/{id}", threadPage: "topic/{id}?page={page}",
+		permalink: "post/{id}", printView: "print/{id}",
+		profile: "user/{id}", service: "{slug}",
+	}},
+	"position": {base: "/", paths: [...]string{
+		boardFirst: "category/{id}/{slug}", boardPage: "category/{id}/{slug}?page={page}",
+		threadFirst: "topic/{id}/{slug}", threadPage: "topic/{id}/{slug}?page={page}",
+		permalink: "topic/{thread}/{slug}/{place}",
+		profile:   "user/{id}", service: "{slug}",
+	}},
 }
 
 func (s *scheme) has(k kind) bool { return k == entry || k >= home || s.paths[k] != "" }
 
-func (s *scheme) template(k kind) string {
-	if k >= home {
-		return outerPaths[k]
+// adoptScheme gives the forum its own copy of its scheme, moved and renamed as the options ask.
+func (f *Forum) adoptScheme() {
+	s := *schemes[f.Scheme]
+	directory, _ := cleanDirectory(f.Directory) // New has checked it
+	s.base, s.session = cmp.Or(directory, f.rename(s.base)), f.rename(s.session)
+	for k := range kinds {
+		if k < home {
+			f.templates[k] = s.base + f.rename(s.paths[k])
+		} else {
+			f.templates[k] = f.rename(outerPaths[k])
+		}
 	}
-	return s.base + s.paths[k]
+	f.scheme = &s
 }

@@ -26,6 +26,13 @@ func eachForum(t *testing.T, test func(*testing.T, *Forum)) {
 		})
 		t.Run(f.Scheme+"-"+f.Layout+"-"+f.Lang, func(t *testing.T) { test(t, f) })
 	}
+	for i, scheme := range slices.Concat(HardSchemes, Schemes) {
+		f := New(Options{
+			Seed: uint64(i), Threads: 6, Scheme: scheme, Layout: Layouts[i%len(Layouts)], Lang: Languages[i%len(Languages)],
+			Signatures: SignatureStyles[i%2], Directory: []string{"", "/d/", "/", "/shop/"}[i%4], Renamed: i != 1,
+		})
+		t.Run("misleading-"+scheme, func(t *testing.T) { test(t, f) })
+	}
 }
 
 var localLink = regexp.MustCompile(`(?:<a [^>]*href="|data-href="|location\.href='|<option value=")(/[^"'#]*)`)

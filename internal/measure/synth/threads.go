@@ -10,7 +10,8 @@ import (
 )
 
 type postRow struct {
-	ID, Number      int
+	ID              string
+	Number          int
 	Href            string
 	Name            string
 	Author          string // the name, as a link unless it is a guest's
@@ -38,7 +39,7 @@ func (v *view) fillThread(id, page int) {
 	f, t := v.f, v.f.thread(id)
 	v.Title = html.EscapeString(f.title(id))
 	v.Label.Type, v.Label.Title, v.Label.Page = forum.ThreadPage, f.title(id), page
-	v.Label.Board, v.Label.Thread = truth.ID(itoa(t.board)), truth.ID(itoa(id))
+	v.Label.Board, v.Label.Thread = f.boardLabel(t.board), f.threadLabel(id)
 	v.addTool(&v.Crumbs, route{kind: entry}, "forum")
 	v.Crumbs = append(v.Crumbs, v.link(route{kind: boardFirst, id: t.board}, f.boards[t.board-1].name))
 	v.addTool(&v.Tools, route{kind: reply, id: id}, "reply")
@@ -73,12 +74,15 @@ func (v *view) postRow(t thread, place int) (postRow, truth.Post) {
 	p := f.post(t, place)
 	body := f.body(p.id)
 	row := v.memberRow(p.author)
-	row.ID, row.Number, row.Href, row.Body = p.id, place+1, v.postHref(t, place), body.html
+	row.ID, row.Number, row.Href, row.Body = f.shownID(p.id), place+1, v.postHref(t, place), body.html
+	if f.Signatures != "" {
+		row.Body, row.Signature = row.Body+f.typedSignature(p.author), ""
+	}
 	row.Date, row.ISODate = f.words.format(p.at, f.dateLayout), p.at.Format(time.RFC3339)
 	if p.edited {
 		row.Edited = v.T("edited") + " " + f.words.format(p.at.Add(47*time.Minute), f.dateLayout)
 	}
-	label := truth.Post{ID: truth.ID(itoa(p.id)), Author: p.author.name, Date: p.at.Format(truth.DateLayout), Text: body.text}
+	label := truth.Post{ID: truth.ID(row.ID), Author: p.author.name, Date: p.at.Format(truth.DateLayout), Text: body.text}
 	if p.quotes >= 0 {
 		source := f.post(t, p.quotes)
 		label.Quotes = []string{f.body(source.id).lead}
@@ -91,6 +95,6 @@ func (v *view) memberRow(u user) postRow {
 	return postRow{
 		Name: u.name, Author: v.userLink(u), Guest: u.guest, PostCount: u.posts,
 		Avatar: "/avatars/" + itoa(u.id) + ".png", Joined: v.f.words.format(u.joined, v.f.words.label("day")),
-		Signature: html.EscapeString(v.f.signature(u)),
+		Signature: html.EscapeString(strings.Join(v.f.signature(u), " ")),
 	}
 }
