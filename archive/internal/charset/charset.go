@@ -5,16 +5,20 @@ package charset
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"github.com/gogs/chardet"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // declarationReach is how far into a page a <meta> is looked for. The standard
@@ -24,15 +28,18 @@ const declarationReach = 16 << 10
 // Decode returns body as valid UTF-8 with no byte order mark.
 func Decode(body []byte, contentType string) string {
 	text := dropCutRune(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	if utf8.Valid(text) && !isSevenBitCoded(text) {
+	if utf8.Valid(text) && !declaresEscapes(text, contentType) {
 		return string(text)
 	}
-	if e := choose(body, contentType); e != unicode.UTF8 {
-		if decoded, err := e.NewDecoder().Bytes(body); err == nil {
-			text = decoded
-		}
+	e := declared(body, contentType)
+	if e == nil {
+		e = guess(body)
 	}
-	return strings.ToValidUTF8(strings.TrimPrefix(string(text), "\uFEFF"), "\uFFFD")
+	if e == unicode.UTF8 {
+		body = dropCutRune(body)
+	}
+	text, _, _ = transform.Bytes(unicode.BOMOverride(e.NewDecoder()), body) // decoders replace what they cannot read
+	return strings.ToValidUTF8(string(text), "\uFFFD")
 }
 
 // dropCutRune removes the first bytes of a character whose others were cut off.
@@ -48,68 +55,37 @@ func dropCutRune(text []byte) []byte {
 	return text
 }
 
-// isSevenBitCoded spots the two charsets whose text passes for UTF-8.
-func isSevenBitCoded(text []byte) bool { return utf16Order(text) != nil || isISO2022JP(text) }
-
-func isISO2022JP(text []byte) bool {
-	at := bytes.IndexByte(text, 0x1b)
-	return at >= 0 && bytes.Contains(text[at:], []byte("\x1b$B")) && !bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+// declaresEscapes is true of a page in ISO-2022-JP, which is always valid UTF-8 too.
+func declaresEscapes(body []byte, contentType string) bool {
+	return bytes.IndexByte(body, '\x1b') >= 0 && declared(body, contentType) == japanese.ISO2022JP
 }
 
-// utf16Order knows UTF-16 by its byte order mark, or by the "<" that starts a page.
-func utf16Order(body []byte) encoding.Encoding {
-	switch string(body[:min(len(body), 2)]) {
-	case "\xff\xfe", "<\x00":
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case "\xfe\xff", "\x00<":
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+// declared returns the charset that the header or the page names, or nil. The
+// two that servers name when nobody told them yield to the page's.
+func declared(body []byte, contentType string) encoding.Encoding {
+	header, page := inHeader(contentType), inPage(body)
+	switch {
+	case page == nil || page == header:
+		return header
+	case header == nil, header == charmap.Windows1252, header == unicode.UTF8 && guess(body) != unicode.UTF8:
+		return page
 	}
-	return nil
+	return header
 }
 
-// choose picks the charset of a body that is not valid UTF-8.
-func choose(body []byte, contentType string) encoding.Encoding {
-	if e := utf16Order(body); e != nil {
-		return e
-	}
-	if isISO2022JP(body) {
-		return japanese.ISO2022JP
-	}
-	good, bad := countSequences(body)
-	if good > 2*bad { // UTF-8 with stray bytes, as when a site cuts a title mid-character
-		return unicode.UTF8
-	}
-	western := false
-	for _, e := range []encoding.Encoding{inHeader(contentType), inPage(body)} {
-		switch {
-		case e == nil:
-		case e == charmap.Windows1252: // what servers say when nobody told them
-			western = true
-		case e != unicode.UTF8, good >= bad:
+// guess does not call DetectBest, which gives a tie to the fastest of its
+// goroutines, so that two runs could differ.
+func guess(body []byte) encoding.Encoding {
+	results, _ := chardet.NewHtmlDetector().DetectAll(body) // fails only if there are none
+	slices.SortFunc(results, func(a, b chardet.Result) int {
+		return cmp.Or(b.Confidence-a.Confidence, cmp.Compare(a.Charset, b.Charset))
+	})
+	for _, result := range results {
+		if e := lookup(result.Charset); e != nil {
 			return e
 		}
 	}
-	sample := sampleWords(body)
-	if western && !isDense(sample) {
-		return charmap.Windows1252
-	}
-	return detect(sample)
-}
-
-// countSequences counts the valid multi-byte characters and the invalid bytes.
-func countSequences(body []byte) (good, bad int) {
-	for at := 0; at < len(body); at++ {
-		if body[at] < utf8.RuneSelf {
-			continue
-		}
-		if _, size := utf8.DecodeRune(body[at:]); size > 1 {
-			good++
-			at += size - 1
-		} else {
-			bad++
-		}
-	}
-	return good, bad
+	return charmap.Windows1252
 }
 
 var (
@@ -133,8 +109,8 @@ func inPage(body []byte) encoding.Encoding {
 	return nil
 }
 
-// lookup returns the charset that browsers use for a label, or nil. A page that
-// shows no sign of UTF-16 is not UTF-16, whatever it says.
+// lookup returns the charset that browsers use for a label, or nil. A page without
+// a byte order mark is not UTF-16, whatever it says.
 func lookup(label string) encoding.Encoding {
 	e, err := htmlindex.Get(label)
 	if err != nil || e == encoding.Replacement {

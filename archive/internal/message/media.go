@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A Media is what a Content-Type says about a body.
@@ -42,11 +44,8 @@ var documentTags = []string{"!doctype html", "html", "head", "body"}
 
 // LooksLikeHTML reports whether a body of unknown type is a page or a part of one.
 func LooksLikeHTML(body []byte) bool {
-	head := body[:min(len(body), sniffSize)]
-	if hasUTF16Mark(head) {
-		head = bytes.ReplaceAll(head[2:], []byte{0}, nil)
-	}
-	head = bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\uFEFF")))
+	head, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body[:min(len(body), sniffSize)]) // cannot fail
+	head = bytes.TrimSpace(head)
 	if len(head) == 0 || head[0] == '{' || head[0] == '[' || !looksLikeText(head) { // JSON may quote a page
 		return false
 	}
