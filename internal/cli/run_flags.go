@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"strconv"
 	"strings"
 
+	"github.com/docker/go-units"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -23,19 +23,11 @@ func (s *sizeFlag) Type() string { return "size" }
 func (s *sizeFlag) String() string { return strconv.FormatInt(int64(*s), 10) }
 
 func (s *sizeFlag) Set(text string) error {
-	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text)), "B"), "I")
-	scale := 1.0
-	for i, unit := range []string{"K", "M", "G", "T"} {
-		if digits, ok := strings.CutSuffix(number, unit); ok {
-			number, scale = digits, math.Pow(1024, float64(i+1))
-			break
-		}
-	}
-	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if bytes := n * scale; err != nil || !(bytes >= 1 && bytes < 1<<60) {
+	n, err := units.RAMInBytes(strings.TrimRight(strings.TrimSpace(text), "iI")) // Kubernetes writes 512Mi
+	if err != nil || n < 1 || n >= 1<<60 {
 		return errors.New("write a size such as 512MiB or 2G")
 	}
-	*s = sizeFlag(n * scale)
+	*s = sizeFlag(n)
 	return nil
 }
 

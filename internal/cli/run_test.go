@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ import (
 
 func TestSizes(t *testing.T) {
 	for text, want := range map[string]sizeFlag{
-		"512MiB": 512 << 20, "512mb": 512 << 20, "1.5 G": 3 << 29, "64k": 64 << 10, "100000": 100000, "7B": 7,
+		"512MiB": 512 << 20, "512Mi": 512 << 20, "512mb": 512 << 20, "1.5 G": 3 << 29, "64k": 64 << 10, "100000": 100000, "7B": 7,
 		"": 0, "M": 0, "-1G": 0, "1,5G": 0, "NaN": 0, "1e30": 0, "1MM": 0,
 	} {
 		var got sizeFlag
@@ -49,10 +50,10 @@ func TestSiteListsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestProgressIsABarOnlyOnATerminal(t *testing.T) {
-	show := func(width func() int) string {
+	show := func(terminal bool) string {
 		var out strings.Builder
 		now := time.Unix(1e9, 0)
-		d := &display{out: &out, width: width, now: func() time.Time { return now }}
+		d := &display{out: &out, terminal: terminal, now: func() time.Time { return now }}
 		for done := int64(2); done <= 4; done++ {
 			d.update(job.Progress{Stage: job.Scan, Done: done << 30, Total: 8 << 30, Resumed: 2 << 30})
 			now = now.Add(8 * time.Second)
@@ -62,11 +63,11 @@ func TestProgressIsABarOnlyOnATerminal(t *testing.T) {
 		return out.String()
 	}
 	const warning = "warning: a [2J.warc is cut offset=7\n"
-	if got, want := show(nil), "scan: 25% of 8 GiB\nscan: 50% of 8 GiB, 128 MiB/s, 32s left\n"+warning; got != want {
+	if got, want := show(false), "scan: 25% of 8.0 GiB\nscan: 50% of 8.0 GiB, 128 MiB/s, 32s left\n"+warning; got != want {
 		t.Errorf("lines:\n%s", got)
 	}
-	const bar = "scan    [=======       ] 50% of 8 GiB, 128 MiB/s, 32s left"
-	if got := show(func() int { return len(bar) + 1 }); !strings.HasSuffix(got, "\r"+bar+"\r\r"+strings.Repeat(" ", len(bar))+"\r"+warning) {
+	bar := regexp.MustCompile(`scan +\[=+>-+\] 50% of 8.0 GiB, 128 MiB/s, 32s left`)
+	if got := show(true); !bar.MatchString(got) || !strings.Contains(got, warning) {
 		t.Errorf("bar: %q", got)
 	}
 }

@@ -70,7 +70,9 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 	if f.limit < 1 {
 		return usageErrorf("--limit must be at least 1")
 	}
-	index, err := search.Open(cmd.Context(), dir, search.Options{Dir: f.index, Progress: indexProgress(cmd.ErrOrStderr())})
+	display := newDisplay(cmd.ErrOrStderr())
+	index, err := search.Open(cmd.Context(), dir, search.Options{Dir: f.index, Progress: display.indexProgress})
+	display.close()
 	if err != nil {
 		return err
 	}
@@ -80,7 +82,7 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 		return err
 	}
 	out, highlight := bufio.NewWriter(cmd.OutOrStdout()), [2]string{"**", "**"}
-	if newDisplay(cmd.OutOrStdout()).width != nil && os.Getenv("NO_COLOR") == "" {
+	if isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" {
 		highlight = [2]string{"\x1b[1;33m", "\x1b[0m"}
 	}
 	for _, hit := range hits {
@@ -98,21 +100,15 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 }
 
 // indexProgress shows the building of an index as run shows its stages.
-func indexProgress(w io.Writer) func(done, total int64) {
-	d := newDisplay(w)
-	return func(done, total int64) {
-		if done == total {
-			fmt.Fprintf(d, "Indexed %s for search.\n", counted(total, "post"))
-			return
-		}
-		figures := fmt.Sprintf("%d%% of %s", 100*done/total, counted(total, "post"))
-		if d.width != nil {
-			d.draw(progressBar(job.Progress{Stage: "index", Done: done, Total: total}, figures, d.width()-1))
-		} else if time.Since(d.lastLine) >= lineInterval {
-			d.lastLine = time.Now()
-			fmt.Fprintln(w, "index:", figures)
-		}
+func (d *display) indexProgress(done, total int64) {
+	if done == total {
+		d.close()
+		fmt.Fprintf(d, "Indexed %s for search.\n", counted(total, "post"))
+		return
 	}
+	d.show(job.Progress{Stage: "index", Done: done, Total: total}, func(time.Duration) string {
+		return fmt.Sprintf("%d%% of %s", 100*done/total, counted(total, "post"))
+	})
 }
 
 func markSnippet(fragments []search.Fragment, highlight [2]string) string {

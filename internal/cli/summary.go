@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/job"
@@ -64,22 +65,10 @@ func describeFindings(m *table.Manifest) string {
 
 // counted returns a phrase such as "1 page" or "1,200 pages".
 func counted(n int64, noun string) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
 	if n != 1 {
 		noun += "s"
 	}
-	return digits + " " + noun
-}
-
-func formatBytes(n float64) string {
-	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	for ; n >= 1024 && len(units) > 1; units = units[1:] {
-		n /= 1024
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") + " " + units[0]
+	return humanize.Comma(n) + " " + noun
 }
 
 // shellQuote quotes a word for pasting, if it needs that.

@@ -8,11 +8,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/cookiejar"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
 )
 
 const (
@@ -36,7 +37,7 @@ type client struct {
 	// delay is Options.Delay, or the site's Crawl-delay if that is longer.
 	delay time.Duration
 	// ended is when the last response ended, and pause is any longer rest that
-	// its failure calls for.
+	// it asked for.
 	ended time.Time
 	pause time.Duration
 }
@@ -66,31 +67,35 @@ func (f *failure) Error() string { return fmt.Sprintf("%s: %v", f.url, f.cause) 
 // get fetches a URL, and tries again after errors that may pass. With a
 // *failure it also returns the last capture, if there was any response.
 func (c *client) get(ctx context.Context, url string, maxBytes int64) (archive.Capture, error) {
-	for attempt := 1; ; attempt++ {
-		if err := c.rest(ctx); err != nil {
-			return archive.Capture{}, err
-		}
-		capture, err := c.request(ctx, url, maxBytes)
-		c.ended, c.pause = time.Now(), 0
-		if ctx.Err() != nil {
-			return archive.Capture{}, ctx.Err()
-		}
-		if err == nil && isTemporary(capture.Status) {
-			err = fmt.Errorf("HTTP %d %s", capture.Status, http.StatusText(capture.Status))
-		}
-		if c.pause = retryAfter(capture.Header, c.ended); c.pause > longestPause && err != nil {
-			return capture, fmt.Errorf("%s: the server asks for a pause of %v; repeat the command after that", url, c.pause.Round(time.Minute))
-		}
-		if err == nil {
-			c.pause = min(c.pause, longestPause)
-			return capture, nil
-		}
-		if attempt == attempts {
-			return capture, &failure{url, err}
-		}
-		c.pause = max(c.pause, max(c.delay, leastBackoff)<<attempt)
-		c.options.Notify(fmt.Sprintf("%s: %v; trying again in %v", url, err, c.pause.Round(time.Millisecond)))
+	waits := &backoff.ExponentialBackOff{InitialInterval: 2 * max(c.delay, leastBackoff), Multiplier: 2, MaxInterval: longestPause}
+	return backoff.Retry(ctx, func() (archive.Capture, error) { return c.try(ctx, url, maxBytes) },
+		backoff.WithBackOff(waits), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, wait time.Duration) {
+			c.options.Notify(fmt.Sprintf("%v; trying again in %v", err, max(wait, c.pause).Round(time.Millisecond)))
+		}))
+}
+
+// try makes one request, once the rest after the last one is over.
+func (c *client) try(ctx context.Context, url string, maxBytes int64) (archive.Capture, error) {
+	if err := c.rest(ctx); err != nil {
+		return archive.Capture{}, err
 	}
+	capture, err := c.request(ctx, url, maxBytes)
+	if c.ended = time.Now(); ctx.Err() != nil {
+		return archive.Capture{}, ctx.Err()
+	}
+	if err == nil && isTemporary(capture.Status) {
+		err = fmt.Errorf("HTTP %d %s", capture.Status, http.StatusText(capture.Status))
+	}
+	asked := fetch.RetryAfter(capture.Header, c.ended)
+	c.pause = min(asked, longestPause)
+	switch {
+	case err == nil:
+		return capture, nil
+	case asked > longestPause:
+		return capture, backoff.Permanent(fmt.Errorf("%s: the server asks for a pause of %v; repeat the command after that", url, asked.Round(time.Minute)))
+	}
+	return capture, &failure{url, err}
 }
 
 func isTemporary(status int) bool {
@@ -144,19 +149,3 @@ func (c *client) request(ctx context.Context, url string, maxBytes int64) (archi
 
 // cutForLength is the one kind of truncation that another try would not mend.
 const cutForLength = "length"
-
-// retryAfter returns the pause that a response asks for, in seconds or as a date.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	value := strings.TrimSpace(header.Get("Retry-After"))
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	if sent, err := http.ParseTime(header.Get("Date")); err == nil {
-		now = sent // the server's clock may differ from ours
-	}
-	return until.Sub(now)
-}

@@ -114,13 +114,6 @@ func TestObeysRetryAfter(t *testing.T) {
 	s.wantWhole()
 }
 
-func TestRetryAfterAsADate(t *testing.T) {
-	header := http.Header{"Date": {"Mon, 02 Jan 2006 15:04:05 GMT"}, "Retry-After": {"Mon, 02 Jan 2006 15:06:05 GMT"}}
-	if got := retryAfter(header, time.Now()); got != 2*time.Minute {
-		t.Errorf("pause %v, want 2m by the server's clock", got)
-	}
-}
-
 func TestSurvivesSlowAndFailingPages(t *testing.T) {
 	t.Parallel()
 	s := smallSite(t)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cenkalti/backoff/v5"
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
 )
@@ -113,15 +114,17 @@ func (o object) Close() error { return nil }
 
 func (o object) ReadAt(p []byte, offset int64) (n int, err error) {
 	want := int(max(min(int64(len(p)), o.size-offset), 0))
-	for attempt := 0; n < want && attempt < readAttempts; attempt++ {
-		var body io.ReadCloser
-		if body, err = o.folder.bucket.NewRangeReader(o.folder.ctx, o.folder.prefix+o.name, offset+int64(n), int64(want-n), nil); err != nil {
-			break
-		}
-		var got int
-		got, err = io.ReadFull(body, p[n:want])
-		body.Close()
-		n += got
+	if want > 0 {
+		_, err = backoff.Retry(o.folder.ctx, func() (int, error) {
+			body, err := o.folder.bucket.NewRangeReader(o.folder.ctx, o.folder.prefix+o.name, offset+int64(n), int64(want-n), nil)
+			if err != nil {
+				return 0, backoff.Permanent(err)
+			}
+			defer body.Close()
+			got, err := io.ReadFull(body, p[n:want])
+			n += got
+			return got, err
+		}, backoff.WithBackOff(new(backoff.ZeroBackOff)), backoff.WithMaxTries(readAttempts), backoff.WithMaxElapsedTime(0))
 	}
 	if err == nil && n < len(p) {
 		return n, io.EOF

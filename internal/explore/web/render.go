@@ -8,8 +8,9 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/threadmill/threadmill/internal/explore/seek"
 	"github.com/threadmill/threadmill/internal/output/table"
@@ -89,11 +90,7 @@ func number(value any) string {
 	case int:
 		n = int64(v)
 	}
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
+	return humanize.Comma(n)
 }
 
 func plural(count any, noun string) string {

@@ -1,10 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/threadmill/threadmill/internal/measure/score"
 )
@@ -65,7 +66,7 @@ func newChart(basis string, points Figures) chart {
 				c.Points = append(c.Points, make([]string, 2*len(methods)))
 			}
 			row := c.Points[len(pairs)]
-			row[2*column], row[2*column+1] = thousands(*point.Step), percent(point.Value)
+			row[2*column], row[2*column+1] = humanize.Comma(*point.Step), percent(point.Value)
 			line.EndX, line.EndY = axis.place(float64(*point.Step)), tenths(100-100*point.Value)
 			pairs = append(pairs, line.EndX+","+line.EndY)
 		}
@@ -105,11 +106,8 @@ func (a logAxis) ticks() []tick {
 }
 
 func shortNumber(n int64) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprint(n/1e6, "M")
-	case n >= 1e4:
-		return fmt.Sprint(n/1e3, "k")
+	if n >= 1e4 {
+		return strings.ReplaceAll(humanize.SI(float64(n), ""), " ", "")
 	}
-	return thousands(n)
+	return humanize.Comma(n)
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/threadmill/threadmill/internal/measure/score"
 )
 
@@ -56,7 +58,7 @@ func percent(share float64) string {
 
 func wholePercent(share float64) string { return whole(100 * share) }
 
-func whole(value float64) string { return thousands(int64(math.Round(value))) }
+func whole(value float64) string { return humanize.Comma(int64(math.Round(value))) }
 
 func tenths(value float64) string { return strconv.FormatFloat(value, 'f', 1, 64) }
 
@@ -65,14 +67,6 @@ func milliseconds(seconds float64) string {
 		return tenths(1000 * seconds)
 	}
 	return whole(1000 * seconds)
-}
-
-func thousands(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
 }
 
 func shareColumn(group, name, task, measure string) column {

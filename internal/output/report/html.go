@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/threadmill/threadmill/internal/measure/score"
 )
 
@@ -17,7 +19,7 @@ var pageFiles embed.FS
 // nothing to load.
 func (r *Report) HTML() ([]byte, error) {
 	page, err := template.New("report.html").Funcs(template.FuncMap{
-		"number": thousands, "plural": plural, "join": strings.Join,
+		"number": humanize.Comma, "plural": plural, "join": strings.Join,
 		"words": func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 	}).ParseFS(pageFiles, "page/*.html")
 	if err != nil {
@@ -115,5 +117,5 @@ func plural(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return thousands(n) + " " + noun
+	return humanize.Comma(n) + " " + noun
 }

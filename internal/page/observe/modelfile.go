@@ -9,6 +9,9 @@ import (
 	"reflect"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
@@ -17,10 +20,7 @@ import (
 // models one after another. Errors start with the file's name and say where the
 // fault is. An unknown key is an error, since it is most likely a misspelling.
 func ParseModels(name string, data []byte) ([]forum.Model, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return nil, fmt.Errorf("%s: the file is in UTF-16; save it as UTF-8", name)
-	}
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // cannot fail
 	objects, err := splitObjects(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)

@@ -10,12 +10,12 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -121,11 +121,12 @@ func (c *Client) blocksWith403(url string) bool {
 	return strings.HasSuffix(host(url), ".commoncrawl.org")
 }
 
-// backoff gives the wait after so many failures in a row. The jitter keeps
-// the tasks of a cluster from returning all at once.
-func (c *Client) backoff(failures int) time.Duration {
-	wait := min(c.opts.FirstWait<<min(failures-1, 20), maxWait)
-	return wait + rand.N(wait/4+1)
+// newWaits gives waits that double from FirstWait, each up to a quarter longer.
+// That keeps the tasks of a cluster from returning all at once.
+func (c *Client) newWaits() backoff.ExponentialBackOff {
+	return backoff.ExponentialBackOff{
+		InitialInterval: min(c.opts.FirstWait, maxWait) * 9 / 8, MaxInterval: maxWait * 9 / 8, RandomizationFactor: 1.0 / 9, Multiplier: 2,
+	}
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -166,6 +166,13 @@ func TestSlowReaderIsNoStall(t *testing.T) {
 	}
 }
 
+func TestRetryAfterAsADate(t *testing.T) {
+	header := http.Header{"Date": {"Mon, 02 Jan 2006 15:04:05 GMT"}, "Retry-After": {"Mon, 02 Jan 2006 15:06:05 GMT"}}
+	if got := fetch.RetryAfter(header, time.Now()); got != 2*time.Minute {
+		t.Errorf("pause %v, want 2m by the server's clock", got)
+	}
+}
+
 func TestHonoursRetryAfter(t *testing.T) {
 	t.Parallel()
 	server := NewServer(t)

@@ -77,7 +77,7 @@ func (c *Client) getHTTP(ctx context.Context, url string, start, end int64) (rep
 		return r, finalError{ErrPastEnd}
 	}
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status says enough without it
-	return r, &StatusError{Code: resp.StatusCode, Body: string(body), retryAfter: parseRetryAfter(resp.Header.Get("Retry-After"))}
+	return r, &StatusError{Code: resp.StatusCode, Body: string(body), retryAfter: RetryAfter(resp.Header, time.Now())}
 }
 
 // withoutURL drops the URL that net/http puts in its errors, as Error has it.
@@ -101,14 +101,20 @@ func parseContentRange(header string) (start, size int64, err error) {
 	return start, size, nil
 }
 
-func parseRetryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+// RetryAfter returns the pause that a response asks for, in seconds or as a date.
+func RetryAfter(header http.Header, now time.Time) time.Duration {
+	value := strings.TrimSpace(header.Get("Retry-After"))
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
-	if when, err := http.ParseTime(header); err == nil {
-		return time.Until(when)
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
 	}
-	return 0
+	if sent, err := http.ParseTime(header.Get("Date")); err == nil {
+		now = sent // the server's clock may differ from ours
+	}
+	return until.Sub(now)
 }
 
 // Redact returns a URL without its user name and password, for messages and tables.

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // ToEnd as a length asks for all the rest of a file.
@@ -41,6 +43,7 @@ type Stream struct {
 	answered bool  // Info is set
 	failures int   // attempts since the last new byte
 	refused  bool  // one of them met a block
+	waits    backoff.ExponentialBackOff
 	conn     *connection
 	err      error
 }
@@ -48,7 +51,7 @@ type Stream struct {
 // Open starts to read length bytes at offset, or fewer if the file ends first.
 // It fails with ErrNoRanges if offset is not 0 and the server sends the whole file.
 func (c *Client) Open(ctx context.Context, url string, offset, length int64) (*Stream, error) {
-	s := &Stream{ctx: ctx, client: c, server: c.serverOf(url), url: url, pos: offset, end: ToEnd}
+	s := &Stream{ctx: ctx, client: c, server: c.serverOf(url), url: url, pos: offset, end: ToEnd, waits: c.newWaits()}
 	if length != ToEnd {
 		s.end = offset + length
 	}
@@ -93,6 +96,7 @@ func (s *Stream) readBody(p []byte) int {
 	n, err := s.conn.Read(p)
 	if s.pos += int64(n); n > 0 {
 		s.failures, s.refused = 0, false
+		s.waits.Reset()
 	}
 	cleanEnd := err == io.EOF //nolint:errorlint // a reader returns io.EOF itself
 	switch {
@@ -213,7 +217,7 @@ func (s *Stream) awaitRetry(cause error, asked time.Time) error {
 		s.server.failed(s.url, cause)
 		return &Error{URL: s.url, Attempts: s.failures, Err: cause}
 	}
-	wait := s.client.backoff(s.failures)
+	wait := s.waits.NextBackOff()
 	if status != nil && status.asksToSlowDown() {
 		s.server.pause(max(status.retryAfter, opts.FirstWait))
 		wait = max(wait, status.retryAfter)

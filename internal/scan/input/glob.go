@@ -2,12 +2,11 @@ package input
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // isGlob says whether name has a wildcard. An http URL never does.
@@ -32,29 +31,23 @@ func (r *resolver) addGlob(pattern string) {
 	}
 }
 
-// glob is filepath.Glob with "**" for any number of directories, and with no
-// hidden files unless the pattern asks for them.
+// glob is filepath.Glob with "**" for the files at any depth, and with no hidden
+// files unless the pattern asks for them.
 func glob(pattern string) ([]string, error) {
 	dir, rest := splitGlob(filepath.ToSlash(pattern))
-	if _, err := path.Match(rest, ""); err != nil {
-		return nil, err
+	options := []doublestar.GlobOption{doublestar.WithNoHidden()}
+	if strings.Contains(rest, "**") {
+		options = append(options, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	}
-	var matches []string
-	if !strings.Contains(rest, "**") {
-		matches, _ = filepath.Glob(pattern) // fails only on a bad pattern
-	} else {
-		// What cannot be entered has no matches, as in a shell.
-		_ = fs.WalkDir(os.DirFS(filepath.Clean(dir)), ".", func(name string, d fs.DirEntry, err error) error {
-			if err == nil && !d.IsDir() && matchGlob(rest, name) {
-				matches = append(matches, filepath.Join(dir, name))
-			}
-			return nil
-		})
+	matches, err := doublestar.Glob(os.DirFS(filepath.Clean(dir)), plainBraces.Replace(rest), options...)
+	for i, match := range matches {
+		matches[i] = filepath.Join(dir, match)
 	}
-	return slices.DeleteFunc(matches, func(match string) bool {
-		return strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(path.Base(rest), ".")
-	}), nil
+	return matches, err
 }
+
+// plainBraces keeps braces as parts of a name.
+var plainBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
 
 // splitGlob cuts a pattern after the last directory that has no wildcard.
 func splitGlob(pattern string) (dir, rest string) {
@@ -63,11 +56,6 @@ func splitGlob(pattern string) (dir, rest string) {
 }
 
 func matchGlob(pattern, name string) bool {
-	part, patternRest, patternGoesOn := strings.Cut(pattern, "/")
-	first, nameRest, nameGoesOn := strings.Cut(name, "/")
-	if part == "**" {
-		return !patternGoesOn || matchGlob(patternRest, name) || nameGoesOn && matchGlob(pattern, nameRest)
-	}
-	ok, _ := path.Match(part, first) // a bad pattern matches nothing
-	return ok && patternGoesOn == nameGoesOn && (!nameGoesOn || matchGlob(patternRest, nameRest))
+	ok, _ := doublestar.Match(plainBraces.Replace(pattern), name) // a bad pattern matches nothing
+	return ok
 }

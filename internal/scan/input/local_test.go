@@ -53,6 +53,13 @@ func TestLocalInputs(t *testing.T) {
 	}
 }
 
+func TestGlobsTakeBracesAsTheyAreAndLeaveHiddenFiles(t *testing.T) {
+	inFolder(t, map[string]string{"d/{1}.warc": warc, "d/1.warc": warc, "d/.2.warc": warc})
+	wantSources(t, resolve(t, Spec{Args: []string{"*/{1}.warc"}}), "d/{1}.warc archive")
+	wantSources(t, resolve(t, Spec{Args: []string{"d/**"}}), "d/1.warc archive", "d/{1}.warc archive")
+	wantSources(t, resolve(t, Spec{Args: []string{"d/.*"}}), "d/.2.warc archive")
+}
+
 func TestFollowsLinksWithoutLooping(t *testing.T) {
 	inFolder(t, map[string]string{"d/a.warc": warc, "elsewhere/b.warc": warc})
 	if err := errors.Join(os.Symlink("../elsewhere", "d/link"), os.Symlink(".", "d/loop"), os.Symlink("a.warc", "d/same.warc")); err != nil {

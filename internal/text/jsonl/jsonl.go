@@ -53,14 +53,14 @@ func Text(path string) iter.Seq2[Line[string], error] {
 			return
 		}
 		defer file.Close()
-		lines := asUTF8(file)
+		lines := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 		for number, last := 1, false; !last; number++ {
 			text, err := lines.ReadString('\n')
 			if last = errors.Is(err, io.EOF); last {
 				err = nil
 			}
-			if err == nil && !utf8.ValidString(text) {
-				err = errors.New("not UTF-8 or UTF-16 text; unpack the file, or save it as UTF-8")
+			if err == nil && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
+				err = errors.New("not UTF-8, nor UTF-16 with a byte order mark; unpack the file, or save it as UTF-8")
 			}
 			if err != nil {
 				yield(Line[string]{}, fmt.Errorf("%s:%d: %w", path, number, err))
@@ -73,25 +73,6 @@ func Text(path string) iter.Seq2[Line[string], error] {
 			}
 		}
 	}
-}
-
-// asUTF8 recognises UTF-16 by its mark, or by the zero byte of a first
-// character that is ASCII.
-func asUTF8(r io.Reader) *bufio.Reader {
-	raw := bufio.NewReader(r)
-	head, _ := raw.Peek(2) // a read error shows again on the first line
-	var order unicode.Endianness
-	switch {
-	case len(head) < 2:
-		return raw
-	case string(head) == "\xff\xfe" || head[1] == 0:
-		order = unicode.LittleEndian
-	case string(head) == "\xfe\xff" || head[0] == 0:
-		order = unicode.BigEndian
-	default:
-		return raw
-	}
-	return bufio.NewReader(transform.NewReader(raw, unicode.UTF16(order, unicode.UseBOM).NewDecoder()))
 }
 
 // explain words a decoding error in the terms of JSON, not of Go.

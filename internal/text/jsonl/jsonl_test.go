@@ -35,13 +35,11 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 	plain := "{\"name\": \"é\"}\n\n {\"other\": 1, \"name\": \"水\"}"
 	saved := map[string]string{"plain": plain, "BOM": "\ufeff" + plain, "CRLF": strings.ReplaceAll(plain, "\n", "\r\n") + "\r\n\r\n"}
 	for _, order := range []unicode.Endianness{unicode.BigEndian, unicode.LittleEndian} {
-		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			encoded, err := unicode.UTF16(order, mark).NewEncoder().String(plain)
-			if err != nil {
-				t.Fatal(err)
-			}
-			saved[fmt.Sprint("UTF-16 ", order, mark)] = encoded
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(plain)
+		if err != nil {
+			t.Fatal(err)
 		}
+		saved[fmt.Sprint("UTF-16 ", order)] = encoded
 	}
 	for name, content := range saved {
 		if got := read(t, content); got != "1=é 3=水 " {
@@ -53,6 +51,7 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 func TestErrorsNameTheLine(t *testing.T) {
 	for content, want := range map[string]string{
 		"{}\n{\"name\": 3}":    `1= :2: "name" must be a string, but is a JSON number`,
+		"{\x00}\x00":           ":1: not UTF-8, nor UTF-16 with a byte order mark",
 		"[{}]":                 ":1: the line must be an object, but is a JSON array",
 		"{\n}":                 ":1: not valid JSON",
 		"{\"name\": \"\xe9\"}": ":1: not UTF-8",
