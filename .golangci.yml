@@ -31,10 +31,11 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/site
+            - pkg: github.com/threadmill/threadmill/internal/onepage
         4-facades:
           files:
             - "${base-path}/{forum,tree,archive}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/extract
@@ -44,14 +45,14 @@ linters:
         5-crawl:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/crawl
         6-measure:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/measure
@@ -59,7 +60,7 @@ linters:
         7-results:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples,measure}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/output/pseudonym
@@ -69,7 +70,7 @@ linters:
         8-job:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/pseudonym,output/report,explore}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples,measure,output/pseudonym,output/report,explore}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/job
@@ -77,7 +78,7 @@ linters:
         9-commands:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/pseudonym,output/report,explore,job,live}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples,measure,output/pseudonym,output/report,explore,job,live}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/cli

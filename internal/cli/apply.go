@@ -1,24 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/archive"
-	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/examples"
 	"github.com/threadmill/threadmill/internal/examples/render"
-	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -64,7 +57,8 @@ func newApplyCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			a := applier{wrapper: wrapper, sites: spec.Sites, out: out, log: cmd.ErrOrStderr()}
+			a := applier{wrapper: wrapper, sites: spec.Sites, out: out}
+			a.pageStream = pageStream{log: cmd.ErrOrStderr(), visit: a.readPage}
 			return a.run(cmd.Context(), spec)
 		},
 	}
@@ -89,14 +83,13 @@ func loadWrapper(path string) (*examples.Wrapper, error) {
 	return wrapper, nil
 }
 
-// An applier runs a wrapper over inputs. One that is damaged is reported and
-// stops nothing else.
+// An applier runs a wrapper over inputs.
 type applier struct {
-	wrapper                 *examples.Wrapper
-	sites                   []string
-	out                     *render.Writer
-	log                     io.Writer
-	pages, tuples, problems int
+	pageStream
+	wrapper       *examples.Wrapper
+	sites         []string
+	out           *render.Writer
+	pages, tuples int
 }
 
 func (a *applier) run(ctx context.Context, spec input.Spec) error {
@@ -106,98 +99,20 @@ func (a *applier) run(ctx context.Context, spec input.Spec) error {
 	if err := a.out.Close(); err != nil {
 		return err
 	}
-	switch {
-	case a.problems > 0 && a.pages == 0:
-		return errors.New("no page could be read")
-	case a.tuples == 0:
+	if a.tuples == 0 && (a.pages > 0 || a.problems == 0) {
 		fmt.Fprintf(a.log, "The wrapper found no tuples. Pages read: %d.\n", a.pages)
 	}
-	if a.problems > 0 {
-		return errPartial
-	}
-	return nil
+	return a.outcome(a.pages)
 }
 
-func (a *applier) report(err error) {
-	a.problems++
-	fmt.Fprintln(a.log, "threadmill:", err)
-}
-
-func (a *applier) readInputs(ctx context.Context, spec input.Spec) error {
-	set, err := input.Resolve(ctx, spec)
-	if err != nil {
-		return err
-	}
-	defer set.Close()
-	// Files that are named one by one come in that order, as with cat.
-	places := map[string]int{}
-	for i, name := range spec.Args {
-		places[filepath.Clean(name)] = i
-	}
-	sources := slices.SortedStableFunc(slices.Values(set.Sources), func(a, b *input.Source) int {
-		return places[filepath.Clean(a.Name)] - places[filepath.Clean(b.Name)]
-	})
-	for _, source := range sources {
-		if err := a.readSource(ctx, source); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readKeptPages reads the archives in the output folder of a run.
-func (a *applier) readKeptPages(ctx context.Context, location string) error {
-	folder, err := store.Open(ctx, location)
-	if err != nil {
-		return err
-	}
-	files, err := folder.List(table.KeptPagesDir)
-	if err != nil || len(files) == 0 {
-		a.report(cmp.Or(err, fmt.Errorf("%s holds no pages; a run keeps them with --keep-pages", location)))
+func (a *applier) readPage(source *input.Source, r *archive.Response) error {
+	if len(a.sites) > 0 && !slices.Contains(a.sites, urls.Site(r.URL)) {
 		return nil
 	}
-	var spec input.Spec
-	for _, file := range files {
-		spec.Args = append(spec.Args, folder.Location(file.Name))
+	name := r.URL
+	if source.Kind == input.Page {
+		name = source.Name
 	}
-	return a.readInputs(ctx, spec)
-}
-
-// readSource returns only the errors that end the command.
-func (a *applier) readSource(ctx context.Context, source *input.Source) error {
-	if source.Err != nil {
-		a.report(source.Err)
-		return nil
-	}
-	if source.Kind == input.Output {
-		return a.readKeptPages(ctx, source.Name)
-	}
-	for piece, err := range source.Pieces(ctx) {
-		if err != nil {
-			a.report(err)
-			continue
-		}
-		for r, err := range archive.Responses(piece.File, piece) {
-			switch {
-			case ctx.Err() != nil:
-				return ctx.Err()
-			case err != nil:
-				a.report(err)
-			case r.HTML && r.Status == http.StatusOK && (len(a.sites) == 0 || slices.Contains(a.sites, urls.Site(r.URL))):
-				name := r.URL
-				if source.Kind == input.Page {
-					name = source.Name
-				}
-				if err := a.readPage(name, r); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return ctx.Err()
-}
-
-func (a *applier) readPage(name string, r *archive.Response) error {
 	page := tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated)
 	defer page.Release()
 	if page.Tree.Cut() {

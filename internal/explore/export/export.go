@@ -91,3 +91,16 @@ func Table(ctx context.Context, w io.Writer, dir, name, format string) (rows int
 	}
 	return rows, cmp.Or(to.Close(), buffered.Flush())
 }
+
+// JSONLines writes rows of package table as Table does in the format jsonl, in
+// one call of w.Write.
+func JSONLines[R any](w io.Writer, rows []R) error {
+	var lines jsonBuffer
+	columns := columnsOf(reflect.TypeFor[R]())
+	for _, row := range rows {
+		lines.object(columns, reflect.ValueOf(row))
+		lines.WriteByte('\n')
+	}
+	_, err := lines.WriteTo(w)
+	return err
+}

@@ -19,7 +19,7 @@ func printable(value any) any {
 	case zonelessTime:
 		return time.Time(v).Format("2006-01-02T15:04:05.999999")
 	case time.Time:
-		return v.UTC().Format(time.RFC3339Nano)
+		return v.UTC().Format("2006-01-02T15:04:05.999999Z")
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil // JSON has no such numbers

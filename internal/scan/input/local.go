@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"io/fs"
@@ -63,6 +64,10 @@ func (r *resolver) addPipe(name string) {
 		r.fail(name, err)
 		return
 	}
+	if r.spec.OnePass {
+		r.addUncopied(name, pipe)
+		return
+	}
 	defer pipe.Close()
 	r.addStream(name, pipe)
 }
@@ -73,12 +78,27 @@ func (r *resolver) addStream(name string, stream io.Reader) {
 		r.fatal = usageError("this command cannot read standard input")
 		return
 	}
+	if r.spec.OnePass {
+		r.addUncopied(name, io.NopCloser(stream))
+		return
+	}
 	digest, err := r.spool(name, stream)
 	if err != nil {
 		r.fatal = fmt.Errorf("copy %s to the work folder: %w", name, err)
 		return
 	}
 	r.add(r.examine(name, digest))
+}
+
+// addUncopied leaves a stream where it is, but for the head that tells its kind.
+func (r *resolver) addUncopied(name string, stream io.ReadCloser) {
+	buffered := bufio.NewReaderSize(interruptible(r.ctx, stream), headSize)
+	head, _ := buffered.Peek(headSize) // the reader repeats its error
+	r.pipes[name] = struct {
+		io.Reader
+		io.Closer
+	}{buffered, stream}
+	r.add(&Source{Name: name, Kind: sniff(name, head), Size: UnknownSize})
 }
 
 func (r *resolver) spool(name string, stream io.Reader) (digest string, err error) {

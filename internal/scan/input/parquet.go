@@ -21,7 +21,7 @@ const maxRemoteParquet = 256 << 20
 func (r *resolver) parquetRows(list string, stream io.Reader) rows {
 	return func(yield func(row, error) bool) {
 		var err error
-		if fetch.IsURL(list) {
+		if fetch.IsURL(list) || r.pipes[list] != nil {
 			err = readRemoteParquet(stream, yield)
 		} else if file, openErr := r.openAt(list); openErr != nil {
 			err = openErr
@@ -41,7 +41,7 @@ func readRemoteParquet(stream io.Reader, yield func(row, error) bool) error {
 		return err
 	}
 	if len(data) > maxRemoteParquet {
-		return fmt.Errorf("a remote Parquet list can have at most %d MiB: download it first", maxRemoteParquet>>20)
+		return fmt.Errorf("a remote or piped Parquet list can have at most %d MiB: save it as a file first", maxRemoteParquet>>20)
 	}
 	return readParquet(bytes.NewReader(data), int64(len(data)), yield)
 }

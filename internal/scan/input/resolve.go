@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ func newResolver(ctx context.Context, spec Spec) *resolver {
 	spec.IndexURL = withSlash(cmp.Or(spec.IndexURL, DefaultIndexURL))
 	spec.Network.UserAgent = cmp.Or(spec.Network.UserAgent, "threadmill/"+version.String())
 	r := &resolver{
-		Set:   &Set{logins: map[string]string{}, spooled: map[string]string{}, scratch: spec.Scratch},
+		Set:   &Set{logins: map[string]string{}, spooled: map[string]string{}, pipes: map[string]io.ReadCloser{}, scratch: spec.Scratch},
 		ctx:   ctx,
 		spec:  spec,
 		log:   cmp.Or(spec.Network.Log, slog.New(slog.DiscardHandler)),

@@ -81,7 +81,8 @@ type Set struct {
 	logins  map[string]string // origin -> the same with its user name and password
 	scratch store.Folder
 	tempDir string
-	spooled map[string]string // source name -> its copy in scratch
+	spooled map[string]string        // source name -> its copy in scratch
+	pipes   map[string]io.ReadCloser // by source name, where Spec.OnePass spares the copy
 	// rangeless has the files whose servers have been seen to ignore ranges.
 	rangeless sync.Map
 }
@@ -89,6 +90,9 @@ type Set struct {
 // Close removes the copies that Resolve made, and drops idle connections.
 func (s *Set) Close() error {
 	s.client.Close()
+	for _, pipe := range s.pipes {
+		pipe.Close()
+	}
 	if s.tempDir != "" {
 		return os.RemoveAll(s.tempDir)
 	}
@@ -136,12 +140,12 @@ func (s *Source) checked(r io.Reader) (io.Reader, error) {
 	return buffered, nil
 }
 
-// OpenAt opens a file that is not Remote for reading at any offset.
+// OpenAt opens a file that is neither Remote nor an uncopied pipe for reading at any offset.
 func (s *Source) OpenAt(context.Context) (store.File, error) {
 	if s.Err != nil {
 		return nil, s.Err
 	}
-	if s.Remote || s.Kind == Records || s.Kind == Output {
+	if s.Remote || s.set.pipes[s.Name] != nil || s.Kind == Records || s.Kind == Output {
 		return nil, fmt.Errorf("%s: random access: %w", s.Name, errors.ErrUnsupported)
 	}
 	return s.set.openAt(s.Name)
@@ -156,6 +160,9 @@ func (s *Set) openAt(name string) (store.File, error) {
 
 // open streams a whole file, local or remote.
 func (s *Set) open(ctx context.Context, name string) (io.ReadCloser, error) {
+	if pipe, ok := s.pipes[name]; ok {
+		return pipe, nil
+	}
 	if fetch.IsURL(name) {
 		stream, err := s.client.Open(ctx, s.address(name), 0, fetch.ToEnd)
 		if err != nil {

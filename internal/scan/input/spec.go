@@ -53,6 +53,9 @@ type Spec struct {
 	Network  fetch.Options
 
 	Stdin io.Reader
+	// OnePass promises that each source is read at most once, by Pieces, so that
+	// standard input and pipes need no copy.
+	OnePass bool
 	// Scratch gets, under "input/", a copy of whatever can be read only once,
 	// and the index's answers. If it is nil, a temporary directory does.
 	Scratch store.Folder
