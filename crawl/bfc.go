@@ -67,7 +67,7 @@ func (b *boardCrawl) chosenLinks(page *tree.Page, isHome bool) (boards, threads 
 	clusters := groupBy(links, func(link tree.Link) string { return b.shape(link.URL) })
 	for i, cluster := range longestFirst(b.session, clusters) {
 		shape := b.shape(cluster.urls[0])
-		if navigation.HasView(cluster.urls[0]) {
+		if urls.HasView(cluster.urls[0]) {
 			continue // a sort order or a page size
 		}
 		if _, voted := types[shape]; !voted && i < bfcClusters && (isHome || threads == nil) {
@@ -93,7 +93,7 @@ func (b *boardCrawl) shape(url string) string {
 	if strings.Contains(family, "?") {
 		return family
 	}
-	return navigation.Outline(urls.Origin(url) + family)
+	return urls.Outline(urls.Origin(url) + family)
 }
 
 // typesByShape learns from a page's links, and returns the votes so far under

@@ -1,9 +1,6 @@
 package crawl
 
 import (
-	"strings"
-	"unicode"
-
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
@@ -24,7 +21,7 @@ type place struct {
 }
 
 func (p *place) add(piece string) {
-	value := maskNumbers(piece)
+	value := urls.MaskNumbers(piece)
 	if !p.pieces[piece] {
 		p.pieces[piece] = true
 		p.spellings[value]++
@@ -48,23 +45,19 @@ const (
 	// routeIDs is how many ids show that the words around them are a route, as
 	// in "member-12.html". A slug keeps to one id.
 	routeIDs = 3
-	// maxPieces bounds the work on one URL.
-	maxPieces = 16
-	// maxIDLetters is the most letters that label an id, as in "topic12".
-	maxIDLetters = 6
 )
 
 func learnFamilies(examples []string) families {
 	f := families{places: map[string]*place{}}
 	split := make([][]string, len(examples))
 	for i, url := range examples {
-		split[i] = pieces(url)
+		split[i] = urls.Pieces(url)
 	}
 	prefixes := make([]string, len(examples))
-	for depth := range maxPieces {
+	for depth := range urls.MaxPieces {
 		for i, all := range split {
 			if depth < len(all) {
-				key := prefixes[i] + outline(all[depth])
+				key := prefixes[i] + urls.OutlinePiece(all[depth])
 				if f.places[key] == nil {
 					f.places[key] = &place{uses: map[string]int{}, spellings: map[string]int{}, pieces: map[string]bool{}}
 				}
@@ -83,70 +76,20 @@ func learnFamilies(examples []string) families {
 // of returns the name of a URL's family, such as /users/*/posts?page=0.
 func (f families) of(url string) string {
 	family := ""
-	for _, piece := range pieces(url) {
+	for _, piece := range urls.Pieces(url) {
 		family = f.extend(family, piece)
 	}
 	return family
 }
 
 func (f families) extend(prefix, piece string) string {
-	variable, value := prefix+outline(piece), maskNumbers(piece)
+	variable, value := prefix+urls.OutlinePiece(piece), urls.MaskNumbers(piece)
 	limit := maxRoutes
 	if prefix == "" {
 		limit = maxFirstRoutes
 	}
-	if p := f.places[variable]; isName(piece) || p == nil || p.isRoute(value, limit) {
+	if p := f.places[variable]; urls.IsParamName(piece) || p == nil || p.isRoute(value, limit) {
 		return prefix + value
 	}
 	return variable
 }
-
-// pieces cuts a URL's path and query before each delimiter.
-func pieces(url string) []string {
-	_, rest := urls.Split(url)
-	var all []string
-	for rest != "" {
-		end := strings.IndexAny(rest[1:], "/?&;=") + 1
-		if end == 0 || len(all) == maxPieces-1 {
-			end = len(rest)
-		}
-		all, rest = append(all, rest[:end]), rest[end:]
-	}
-	return all
-}
-
-// isName reports whether a piece is the name of a parameter, which never varies.
-func isName(piece string) bool {
-	return piece[0] != '/' && piece[0] != '=' && !strings.ContainsAny(piece, ",-%")
-}
-
-// maskNumbers writes 0 for each number.
-func maskNumbers(piece string) string {
-	masked := make([]byte, 0, len(piece))
-	for i := range len(piece) {
-		if !isDigit(piece[i]) {
-			masked = append(masked, piece[i])
-		} else if i == 0 || !isDigit(piece[i-1]) {
-			masked = append(masked, '0')
-		}
-	}
-	return string(masked)
-}
-
-// outline keeps a piece's ids and writes * for each run of words, so that
-// "/red-bikes-t12" and "/oil-t7" are both "/*-t0".
-func outline(piece string) string {
-	out := piece[:1]
-	for word := range strings.FieldsFuncSeq(piece[1:], func(r rune) bool { return strings.ContainsRune("-_.,+", r) }) {
-		word = maskNumbers(word)
-		label, isID := strings.CutSuffix(word, "0")
-		if isID && len(label) <= maxIDLetters && !strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) }) {
-			out += "-" + word
-		} else if !strings.HasSuffix(out, "*") {
-			out += "*"
-		}
-	}
-	return out
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }

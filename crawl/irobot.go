@@ -103,10 +103,10 @@ func sampleWidely(s *Session) (sample []*specimen, _ error) {
 
 // roughShape is a URL's first piece, and the outlines of the others.
 func roughShape(url string) string {
-	all := pieces(url)
+	all := urls.Pieces(url)
 	for i := 1; i < len(all); i++ {
-		if !isName(all[i]) {
-			all[i] = outline(all[i])
+		if !urls.IsParamName(all[i]) {
+			all[i] = urls.OutlinePiece(all[i])
 		}
 	}
 	return urls.Shape("http://host" + strings.Join(all, ""))
@@ -118,7 +118,7 @@ func textsOf(page *tree.Page) map[uint64]int {
 		if name := page.Name(n); name == "head" || name == "script" || name == "style" {
 			n = page.End(n) - 1
 		} else if text := strings.TrimSpace(page.Data(n)); text != "" {
-			texts[xxhash.Sum64String(maskNumbers(text))] = len(text)
+			texts[xxhash.Sum64String(urls.MaskNumbers(text))] = len(text)
 		}
 	}
 	return texts
@@ -137,7 +137,7 @@ func siteMap(sample []*specimen, families families) (vertices []vertex) {
 		vertices = append(vertices, vertex{families.of(pages[0].url), pages})
 	}
 	slices.SortStableFunc(vertices, func(a, b vertex) int {
-		return cmp.Or(len(pieces(a.pages[0].url))-len(pieces(b.pages[0].url)), len(b.pages)-len(a.pages))
+		return cmp.Or(len(urls.Pieces(a.pages[0].url))-len(urls.Pieces(b.pages[0].url)), len(b.pages)-len(a.pages))
 	})
 	return vertices
 }

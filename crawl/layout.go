@@ -31,7 +31,7 @@ func layoutOf(page *tree.Page) layout {
 			if page.Name(n) == "body" || page.Name(n) == "html" {
 				class = "" // theirs name the page, and would set every path apart
 			}
-			paths[n] = paths[n]*31 + xxhash.Sum64String(page.Name(n)+"."+maskNumbers(class))
+			paths[n] = paths[n]*31 + xxhash.Sum64String(page.Name(n)+"."+urls.MaskNumbers(class))
 			l = append(l, paths[n])
 		}
 	}

@@ -36,18 +36,18 @@ func refine(examples []string) []string {
 // refineFrom completes a pattern whose first pieces are settled. The examples
 // all have the same delimiters.
 func refineFrom(depth int, prefix string, examples []string, least float64) (patterns []string) {
-	first := pieces(examples[0])
+	first := urls.Pieces(examples[0])
 	if depth == len(first) {
 		return []string{prefix}
 	}
 	var rest []string
-	for _, group := range groupBy(examples, func(url string) string { return maskNumbers(pieces(url)[depth]) }) {
-		maybeSlug := depth > 0 && !isName(first[depth]) && len(group) < min(len(examples), minLiteral)
+	for _, group := range groupBy(examples, func(url string) string { return urls.MaskNumbers(urls.Pieces(url)[depth]) }) {
+		maybeSlug := depth > 0 && !urls.IsParamName(first[depth]) && len(group) < min(len(examples), minLiteral)
 		if float64(len(group)) < least || maybeSlug {
 			rest = append(rest, group...)
 			continue
 		}
-		patterns = append(patterns, refineFrom(depth+1, prefix+literal(maskNumbers(pieces(group[0])[depth])), group, least)...)
+		patterns = append(patterns, refineFrom(depth+1, prefix+literal(urls.MaskNumbers(urls.Pieces(group[0])[depth])), group, least)...)
 	}
 	if len(rest) > 0 && float64(len(rest)) >= least {
 		return refineFrom(depth+1, prefix+wildcard(examples, depth), examples, least)
@@ -61,16 +61,16 @@ func literal(masked string) string { return strings.ReplaceAll(regexp.QuoteMeta(
 // the examples begin and end, such as "topic-12-" or ".html".
 func wildcard(examples []string, depth int) string {
 	const separators = "/?&;=,.-_"
-	first := maskNumbers(pieces(examples[0])[depth])
+	first := urls.MaskNumbers(urls.Pieces(examples[0])[depth])
 	head, tail := first, first[1:]
 	for _, url := range examples {
-		piece := maskNumbers(pieces(url)[depth])
+		piece := urls.MaskNumbers(urls.Pieces(url)[depth])
 		for len(head) > 1 && (!strings.HasPrefix(piece[:len(piece)-1], head) || !strings.ContainsAny(head[len(head)-1:], separators)) {
 			head = head[:len(head)-1]
 		}
 	}
 	for _, url := range examples {
-		piece := maskNumbers(pieces(url)[depth])
+		piece := urls.MaskNumbers(urls.Pieces(url)[depth])
 		for tail != "" && (len(head)+len(tail) >= len(piece) || !strings.HasSuffix(piece, tail) || !strings.ContainsAny(tail[:1], separators)) {
 			tail = tail[1:]
 		}
@@ -80,7 +80,7 @@ func wildcard(examples []string, depth int) string {
 
 func delimiters(url string) string {
 	var all []byte
-	for _, piece := range pieces(url) {
+	for _, piece := range urls.Pieces(url) {
 		all = append(all, piece[0])
 	}
 	return string(all)

@@ -31,7 +31,7 @@ type hint struct {
 // addPage offers the links of a page, and marks its shape as tried.
 func (s *forumSearch) addPage(page *tree.Page, depth int) {
 	s.fetched[page.URL] = true
-	s.tried[navigation.Outline(page.URL)]++
+	s.tried[urls.Outline(page.URL)]++
 	for _, link := range navigation.Open(page, nil).InternalLinks() {
 		s.add(link.URL, link.Anchor, depth)
 	}
@@ -46,7 +46,7 @@ func (s *forumSearch) add(url, anchor string, depth int) {
 	text := strings.ToLower(target + " " + anchor)
 	promising := slices.ContainsFunc(strings.Fields(forumWords), func(word string) bool { return strings.Contains(text, word) })
 	if promising && !urls.Acts(url) || !urls.Utility(url) {
-		s.hints = append(s.hints, hint{url, navigation.Outline(url), depth, promising && !urls.Utility(url)})
+		s.hints = append(s.hints, hint{url, urls.Outline(url), depth, promising && !urls.Utility(url)})
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -225,7 +224,7 @@ func (c *crawler) accept(v *visit) {
 			l.rank = matched
 		case isShown:
 			l.rank = listed
-		case c.Skip != nil || c.study.isAside(l.url) || navigation.HasView(l.url):
+		case c.Skip != nil || c.study.isAside(l.url) || urls.HasView(l.url):
 			continue
 		}
 		c.offer(l)

@@ -120,20 +120,6 @@ func (p *Page) addText(c *cells, l *line, n tree.Node, title tree.Link) {
 	l.text = append(append(l.text, text...), ' ')
 }
 
-// isPageOfRow reports whether a numbered link in a row leads to a page of its thread.
-func (p *Page) isPageOfRow(link, title tree.Link) bool {
-	_, isLater := urls.Diff(title.URL, link.URL)
-	if !isLater && link.URL != title.URL && !p.target(link).Later() {
-		return false
-	}
-	// The count of replies may link to the thread too, but it has its cell to itself.
-	block := link.Node
-	for !p.IsBlock(block) && block > tree.Root {
-		block = p.Parent(block)
-	}
-	return isLater && link.Fragment == "" || block < title.Node || len(p.linksIn(p.subtree(block))) > 1 || p.Tag(block) == atom.Li
-}
-
 func (p *Page) isProfile(link, title tree.Link) bool {
 	switch t := p.target(link); {
 	case t.kind == urls.Aside:
@@ -141,7 +127,7 @@ func (p *Page) isProfile(link, title tree.Link) bool {
 	case t.kind != urls.Unknown || t.Jump || link.Fragment != "":
 		return false
 	}
-	return p.target(title).kind != urls.Unknown || Outline(link.URL) != Outline(title.URL)
+	return p.target(title).kind != urls.Unknown || urls.Outline(link.URL) != urls.Outline(title.URL)
 }
 
 func (p *Page) isDate(text string) bool {

@@ -7,9 +7,6 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
-// Entries opens a page and returns its [Page.Entries].
-func Entries(page *tree.Page) []string { return Open(page, nil).Entries() }
-
 // Entries returns the URLs that may be the entry of the page's forum, the
 // likeliest first: the top of its breadcrumb, its links that name a forum and
 // nothing in it, and the directories above it. There is at least one.

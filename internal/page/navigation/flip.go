@@ -252,12 +252,7 @@ func (l *locator) mayBeFlip(url string) bool {
 	if l.rules != nil && slices.ContainsFunc(l.rules.Paging, func(p forum.Paging) bool { return p.Of == l.of }) {
 		return l.rules.Link(url) == forum.FlipLink
 	}
-	return !HasView(url)
-}
-
-// HasView reports whether a URL chooses a sort order or a page size.
-func HasView(url string) bool {
-	return strings.Contains(url, "?") && slices.ContainsFunc(urls.Params(url), func(p urls.Param) bool { return urls.IsNoise(p.Name) })
+	return !urls.HasView(url)
 }
 
 // describeFlip adds the URLs and their pattern.
@@ -291,7 +286,7 @@ func (p *Page) Sequels(first string) []string {
 	var sequels []string
 	for _, link := range p.links {
 		turn, ok := urls.Diff(first, link.URL)
-		if !ok || !turn.FromStart() || link.Fragment != "" || p.InContent(link.Node) || HasView(link.URL) {
+		if !ok || !turn.FromStart() || link.Fragment != "" || p.InContent(link.Node) || urls.HasView(link.URL) {
 			continue
 		}
 		if a := urls.Parse(link.URL, ""); !a.Echo && !a.Jump && a.Kind != urls.Aside && !slices.Contains(sequels, link.URL) {

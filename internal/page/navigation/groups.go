@@ -46,7 +46,7 @@ func (p *Page) groups() []*group {
 		}
 		key := groupKey{p.blockPath(link.Node), kind, false, ""}
 		if kind == urls.Unknown {
-			key.shape = Outline(link.URL)
+			key.shape = urls.Outline(link.URL)
 		}
 		key.jump = address.Jump || address.Later()
 		g := byKey[key]
@@ -85,34 +85,4 @@ func (p *Page) blockPath(n tree.Node) uint64 {
 		}
 	}
 	return hash
-}
-
-// Outline is coarser than a URL's shape: the last segment, which may be a slug
-// of one word or of many, counts only by the word that labels its id.
-func Outline(url string) string {
-	path, query, _ := strings.Cut(urls.Shape(url), "?")
-	if query == "" || strings.HasSuffix(path, "/") {
-		path = strings.TrimSuffix(path, "/")
-		_, target := urls.Split(url)
-		path = path[:strings.LastIndexByte(path, '/')+1] + labelOfID(target[strings.LastIndexByte(target, '/')+1:])
-	}
-	for param := range strings.SplitSeq(query, "&") {
-		if name, _, ok := strings.Cut(param, "="); ok {
-			path += "&" + name
-		}
-	}
-	return path
-}
-
-// labelOfID returns the "room" of "room-12.html" or "room,12,slug", and "" for a plain slug.
-func labelOfID(segment string) string {
-	at := strings.IndexAny(segment, "0123456789")
-	if at < 1 {
-		return ""
-	}
-	label := strings.TrimRight(segment[:at], "-_,")
-	if strings.ContainsFunc(label, notLetter) || segment[at-1] == '-' && !strings.Contains(segment, ".") {
-		return ""
-	}
-	return label
 }

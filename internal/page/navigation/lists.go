@@ -179,7 +179,7 @@ const (
 // titleScore says how much a group's links are like titles, or 0 if they are none.
 func (p *Page) titleScore(g *group) float64 {
 	n, first := len(g.links), g.links[0]
-	if g.kind == urls.Unknown && n < minUnknownRows || n == 1 && (first.URL == p.self || g.jumps > 0 || HasView(first.URL)) {
+	if g.kind == urls.Unknown && n < minUnknownRows || n == 1 && (first.URL == p.self || g.jumps > 0 || urls.HasView(first.URL)) {
 		return 0
 	}
 	targets, anchors, letters := map[string]bool{}, map[string]bool{}, 0

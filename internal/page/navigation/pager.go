@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -197,4 +198,40 @@ func (p *Page) linkDirection(link tree.Link) meaning {
 		return previousWord
 	}
 	return direction(link.Anchor)
+}
+
+// isPageOfRow reports whether a numbered link in a row leads to a page of its thread.
+func (p *Page) isPageOfRow(link, title tree.Link) bool {
+	_, isLater := urls.Diff(title.URL, link.URL)
+	if !isLater && link.URL != title.URL && !p.target(link).Later() {
+		return false
+	}
+	// The count of replies may link to the thread too, but it has its cell to itself.
+	block := link.Node
+	for !p.IsBlock(block) && block > tree.Root {
+		block = p.Parent(block)
+	}
+	return isLater && link.Fragment == "" || block < title.Node || len(p.linksIn(p.subtree(block))) > 1 || p.Tag(block) == atom.Li
+}
+
+// pageLabel returns the number in a text such as "3", "[3]" or "Page 3", or 0.
+func pageLabel(text string) int {
+	const maxLabelBytes = 24
+	if len(text) > maxLabelBytes || strings.HasPrefix(text, "#") || !strings.ContainsFunc(text, unicode.IsDigit) {
+		return 0
+	}
+	if value, digits, size := readDigits(text); size == len(text) && digits <= maxDigits {
+		return value
+	}
+	var buffer [4]token
+	number := 0
+	for _, t := range tokenize(buffer[:0], text, true) {
+		switch {
+		case t.word == "" && number == 0 && t.value > 0:
+			number = t.value
+		case t.word == "" || !meaningOf(t.word).is(pageWord):
+			return 0
+		}
+	}
+	return number
 }

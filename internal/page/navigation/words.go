@@ -167,28 +167,6 @@ func readNumber(text string, grouped bool) (value, size int) {
 	return value, size
 }
 
-// pageLabel returns the number in a text such as "3", "[3]" or "Page 3", or 0.
-func pageLabel(text string) int {
-	const maxLabelBytes = 24
-	if len(text) > maxLabelBytes || strings.HasPrefix(text, "#") || !strings.ContainsFunc(text, unicode.IsDigit) {
-		return 0
-	}
-	if value, digits, size := readDigits(text); size == len(text) && digits <= maxDigits {
-		return value
-	}
-	var buffer [4]token
-	number := 0
-	for _, t := range tokenize(buffer[:0], text, true) {
-		switch {
-		case t.word == "" && number == 0 && t.value > 0:
-			number = t.value
-		case t.word == "" || !meaningOf(t.word).is(pageWord):
-			return 0
-		}
-	}
-	return number
-}
-
 // direction returns nextWord or previousWord if that is all a label says, and else 0.
 func direction(label string) meaning {
 	const maxLabelBytes, maxSpaces = 48, 3

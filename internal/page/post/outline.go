@@ -308,7 +308,7 @@ func (o *outline) post(p *tree.Page, body prose.Body, order dates.Order) forum.P
 		HTML: o.html(), Truncated: isCut(p, o.body),
 	}
 	if o.signature != tree.None {
-		post.Signature = prose.WithoutRule(prose.Plain(p, o.signature))
+		post.Signature = prose.Signature(p, o.signature)
 	}
 	if o.authorLink != tree.None {
 		if href := p.Attr(o.authorLink, "href"); href != "" && href[0] != '#' {

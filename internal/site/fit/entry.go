@@ -134,8 +134,8 @@ func (d *draft) isThreadList(list navigation.List) bool {
 	if list.Kind != urls.Thread || list.Certain {
 		return list.Kind == urls.Thread
 	}
-	outline := navigation.Outline(list.Rows[0].Link.URL)
+	outline := urls.Outline(list.Rows[0].Link.URL)
 	return slices.ContainsFunc(d.threads, func(t *sample) bool {
-		return navigation.Outline(t.place.First) == outline || slices.ContainsFunc(list.Rows, func(row navigation.Row) bool { return row.Link.URL == t.Self() })
+		return urls.Outline(t.place.First) == outline || slices.ContainsFunc(list.Rows, func(row navigation.Row) bool { return row.Link.URL == t.Self() })
 	})
 }

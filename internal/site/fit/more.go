@@ -87,10 +87,10 @@ func (s *Sampler) More(pages []*tree.Page) []string {
 func (r *rounds) want(role role, url string) {
 	n := need{role, topDirectory(url)}
 	if role != entryRole {
-		n.where += navigation.Outline(url)
+		n.where += urls.Outline(url)
 	}
 	if urls.HasNumber(n.where) && urls.Parse(url, "").Base == "/" {
-		n.where = navigation.Outline(url) // the directory is the thread's own
+		n.where = urls.Outline(url) // the directory is the thread's own
 	}
 	waiting, known := r.waiting[n]
 	if len(waiting) < maxWaiting && (known || len(r.waiting) < maxNeeds) && !slices.Contains(waiting, url) {
@@ -119,7 +119,7 @@ func (r *rounds) follow(s *sample) {
 	for _, list := range s.lists {
 		r.followList(list)
 	}
-	if s.own.Jump || navigation.HasView(s.Self()) {
+	if s.own.Jump || urls.HasView(s.Self()) {
 		return
 	}
 	if i := slices.IndexFunc(s.place.Pages, func(p navigation.PageLink) bool { return p.Number > 1 }); i >= 0 {

@@ -73,7 +73,7 @@ func (l *urlLearner) sightings(of forum.PageType, samples []*sample) []sighting 
 		}
 		for _, link := range links {
 			later := urls.Drop(link.URL, l.drop)
-			if link.Number > 1 && (!navigation.HasView(later) || alwaysHasView) {
+			if link.Number > 1 && (!urls.HasView(later) || alwaysHasView) {
 				seen = append(seen, sighting{urls.Drop(first, l.drop), later, name, link.Number})
 			}
 		}
@@ -116,7 +116,7 @@ func (l *urlLearner) pagedSamples(of forum.PageType) []*sample {
 
 func (l *urlLearner) hasPlainURL(s *sample) bool {
 	self := urls.Drop(s.Self(), l.drop)
-	if s.own.Jump || s.own.Echo || navigation.HasView(self) {
+	if s.own.Jump || s.own.Echo || urls.HasView(self) {
 		return false
 	}
 	if _, isLater := urls.Diff(s.place.First, self); self == s.place.First || isLater && s.place.Number > 1 {
@@ -136,7 +136,7 @@ func (l *urlLearner) isPagedIndex(s *sample) bool {
 // order in their links to the next page.
 func (l *urlLearner) alwaysHasView(of forum.PageType) bool {
 	return !slices.ContainsFunc(l.pagedSamples(of), func(s *sample) bool {
-		return slices.ContainsFunc(s.place.Pages, func(p navigation.PageLink) bool { return p.Number > 1 && !navigation.HasView(urls.Drop(p.URL, l.drop)) })
+		return slices.ContainsFunc(s.place.Pages, func(p navigation.PageLink) bool { return p.Number > 1 && !urls.HasView(urls.Drop(p.URL, l.drop)) })
 	})
 }
 

@@ -44,7 +44,7 @@ type census map[string]struct{ pages, threads, indexes int }
 func takeCensus(samples []*sample) census {
 	c := census{}
 	for _, s := range samples {
-		outline := navigation.Outline(s.Self())
+		outline := urls.Outline(s.Self())
 		tally := c[outline]
 		tally.pages++
 		if s.isThread {
@@ -63,13 +63,13 @@ const minRefutingPages = 3
 // refutesBoard reports whether the pages like those in a list's rows list
 // nothing, as when the names of last posters were taken for the titles.
 func (c census) refutesBoard(list navigation.List) bool {
-	tally := c[navigation.Outline(list.Rows[0].Link.URL)]
+	tally := c[urls.Outline(list.Rows[0].Link.URL)]
 	return tally.pages >= minRefutingPages && tally.indexes == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind == urls.Unknown
 }
 
 // refutesThread is the same for pages that have no posts.
 func (c census) refutesThread(list navigation.List) bool {
-	tally := c[navigation.Outline(list.Rows[0].Link.URL)]
+	tally := c[urls.Outline(list.Rows[0].Link.URL)]
 	return tally.pages >= minRefutingPages && tally.threads == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind != urls.Thread
 }
 

@@ -3,7 +3,6 @@ package urls
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // SameDomain reports whether two URLs agree in the last two labels of their hosts.
@@ -31,7 +30,7 @@ func SharesWords(target, title string) bool {
 	target = strings.ToLower(target)
 	const enough = 3 // a slug may be cut short
 	found, all := 0, 0
-	for word := range strings.FieldsFuncSeq(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(title), isNoLetter) {
 		if len(word) < 2 {
 			continue
 		}

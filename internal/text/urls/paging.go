@@ -119,33 +119,6 @@ func numberPlaces(url, before, after string) iter.Seq[[3]int] {
 	}
 }
 
-// FlipPattern writes a URL's path and query with W for each run of words and d
-// for each number, as Shah and Pandi group flip URLs.
-func FlipPattern(url string) string {
-	_, target := Split(url)
-	var out []byte
-	for i := 0; i < len(target); i++ {
-		class := target[i]
-		switch {
-		case class == '%':
-			class, i = 'W', i+2
-		case isLetter(class):
-			class = 'W'
-		case isDigit(class):
-			class = 'd'
-		}
-		n := len(out)
-		switch {
-		case (class == 'W' || class == 'd') && n > 0 && out[n-1] == class:
-		case class == 'W' && n > 1 && out[n-2] == 'W' && (out[n-1] == '-' || out[n-1] == '_'):
-			out = out[:n-1]
-		default:
-			out = append(out, class)
-		}
-	}
-	return string(out)
-}
-
 // IsPageOf reports whether url can be the given page of what begins at first.
 func IsPageOf(first, url string, page int) bool {
 	turn, ok := Diff(first, url)

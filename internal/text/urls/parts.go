@@ -1,6 +1,7 @@
 package urls
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -62,6 +63,11 @@ func split(url string) parts {
 		separator = next
 	}
 	return u
+}
+
+// queryItems yields the parameters of a query as they are written.
+func queryItems(query string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' })
 }
 
 // indexEither is strings.IndexAny for two bytes, without its set-up.
@@ -136,6 +142,11 @@ func (u parts) String() string {
 
 // Params returns the parameters of a URL's query, in order.
 func Params(url string) []Param { return split(url).params }
+
+// HasView reports whether a URL chooses a sort order or a page size.
+func HasView(url string) bool {
+	return strings.Contains(url, "?") && slices.ContainsFunc(Params(url), func(p Param) bool { return IsNoise(p.Name) })
+}
 
 // SessionParams returns the names of the parameters in a URL that look like
 // session ids, also one that is attached to its path.

@@ -3,7 +3,10 @@
 // no forum software: the words it recognises are priors shared by many.
 package urls
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Site returns the lower-case host of an absolute URL without "www.", with its
 // port if that is not the default. It returns "" for anything else.
@@ -125,61 +128,6 @@ func Drop(url string, params []string) string {
 	return strings.TrimRight(url, "?&;")
 }
 
-// Shape returns a URL's path and query with "d" for each number and "*" for
-// each slug or free value, so that pages made by one script share a shape.
-func Shape(url string) string {
-	_, target := Split(url)
-	path, query, hasQuery := strings.Cut(target, "?")
-	var b strings.Builder
-	for segment := range strings.SplitSeq(path[1:], "/") {
-		b.WriteByte('/')
-		writeShape(&b, segment)
-	}
-	if !hasQuery {
-		return b.String()
-	}
-	separator := byte('?')
-	for param := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' }) {
-		b.WriteByte(separator)
-		separator = '&'
-		if name, value, ok := strings.Cut(param, "="); ok {
-			b.WriteString(name + "=")
-			param = value
-		}
-		writeShape(&b, param)
-	}
-	return b.String()
-}
-
-// maxKeywords and maxKeywordBytes bound what a script's author would type.
-// More words than that, or a longer one, were made from a title or at random.
-const (
-	maxKeywords     = 2
-	maxKeywordBytes = 24
-)
-
-func writeShape(b *strings.Builder, text string) {
-	stem, extension := cutExtension(text)
-	words := 0
-	for i := range len(stem) {
-		if isLetter(stem[i]) && (i == 0 || !isLetter(stem[i-1])) {
-			words++
-		}
-	}
-	if words > maxKeywords || len(stem) > maxKeywordBytes || strings.Contains(stem, "%") {
-		b.WriteString("*" + extension)
-		return
-	}
-	for i := range len(stem) {
-		if !isDigit(stem[i]) {
-			b.WriteByte(stem[i])
-		} else if i == 0 || !isDigit(stem[i-1]) {
-			b.WriteByte('d')
-		}
-	}
-	b.WriteString(extension)
-}
-
 // cutExtension splits off a file extension that web servers use for pages.
 func cutExtension(name string) (stem, extension string) {
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
@@ -196,6 +144,8 @@ func isLetter(c byte) bool     { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isHex(c byte) bool        { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
 func isParamStart(c byte) bool { return c == '?' || c == '&' || c == ';' }
 func needsEscape(c byte) bool  { return c <= ' ' || c >= 0x7f || c == '"' || c == '<' || c == '>' }
+
+func isNoLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }
 
 func isUnreserved(c byte) bool {
 	return isLetter(c) || isDigit(c) || c == '-' || c == '.' || c == '_' || c == '~'

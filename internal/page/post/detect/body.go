@@ -9,7 +9,6 @@ import (
 
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
-	"github.com/threadmill/threadmill/internal/page/post/prose"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -45,13 +44,6 @@ func (l *Layout) weighColumns() {
 			c.value[row], c.prose[row] = max(0, value), max(0, value-apart)
 		}
 	}
-}
-
-// isSignature reports a column that its class calls a signature. A record with
-// a class such as "has-signature" is none, nor is the card that signs an answer.
-func (l *Layout) isSignature(c *column) bool {
-	return c.class.Has(hints.Signature) && c.parent.parent != nil && !slices.ContainsFunc(l.dates, c.holds) &&
-		(!c.class.Has(hints.Body) || strings.Contains(c.label.class, "ignature") && len(c.children) < 3)
 }
 
 func isRepeated(texts []uint64, row int) bool {
@@ -157,27 +149,27 @@ func (l *Layout) bodyScore(c *column) float64 {
 	for row, n := range c.filled {
 		weight := c.prose[row]
 		if weight < shortLine && c.class.Has(hints.Body|hints.Content) && l.rows[row].showsMedia(n) {
-			weight += shortLine / 2
+			weight += bodyMedia * shortLine
 		}
-		score += math.Sqrt(min(weight, longPost) + max(0, weight-longPost)/10)
+		score += math.Sqrt(min(weight, longPost) + bodyPastLongPost*max(0, weight-longPost))
 	}
 	if l.panel != nil && l.panel.holds(c) {
-		score /= 10
+		score *= bodyInPanel
 	}
 	score *= l.share(c)
 	switch class := c.class | c.parent.class&hints.Body; {
 	case class.Has(hints.Body):
-		score *= 2
+		score *= bodyNamed
 	case class.Has(hints.Heading | hints.Control | hints.Rank | hints.Author | hints.Aside | hints.Edited):
-		score *= 0.5
+		score *= bodyNamedOtherwise
 	case class.Has(hints.Content | hints.Post):
-		score *= 1.3
+		score *= bodyNamedVaguely
 	}
 	if isHeading(c.label.tag) {
-		score *= 0.3
+		score *= bodyInHeading
 	}
 	if l.startsWithRule(c) || l.share(c) < 1 && l.isUnderRule(c) {
-		score *= 0.2
+		score *= bodyUnderRule
 	}
 	for around := c.parent; around.parent != nil; around = around.parent {
 		if l.isSignature(around) || around.class.Has(hints.Quote) && l.share(around) < 1 {
@@ -215,21 +207,6 @@ func (l *Layout) findPanel() *column {
 	return nil
 }
 
-// startsWithRule reports a column whose cells all begin with the rule over a signature.
-func (l *Layout) startsWithRule(c *column) bool {
-	for row, n := range c.filled {
-		t := l.rows[row].Tree
-		first := n + 1
-		for first < t.End(n) && t.IsText(first) && strings.TrimSpace(t.Data(first)) == "" {
-			first++
-		}
-		if first == t.End(n) || t.Tag(first) != atom.Hr && (!t.IsText(first) || !prose.IsRule(t.Data(first))) {
-			return false
-		}
-	}
-	return true
-}
-
 // findBody picks the column with the most prose, then widens it to take in
 // text that some records have beside it.
 func (l *Layout) findBody(given tree.Node) *column {
@@ -244,7 +221,7 @@ func (l *Layout) findBody(given tree.Node) *column {
 	// A signature may be longer than the posts, but it never comes first.
 	for _, c := range ranked[1:min(len(ranked), 3)] {
 		if !body.class.Has(hints.Body) && c.count >= body.count && c.precedes(body) && !c.holds(body) && !c.holds(l.author) && !c.holds(l.date) &&
-			c.parent == body.parent && c.label.tag == body.label.tag && l.bodyScore(c) > 0.6*l.bodyScore(body) {
+			c.parent == body.parent && c.label.tag == body.label.tag && l.bodyScore(c) > bodyEarlierRival*l.bodyScore(body) {
 			body = c
 		}
 	}
@@ -311,87 +288,4 @@ func (l *Layout) furniture(within *column) []*column {
 func (l *Layout) isTemplate(c *column) bool {
 	const stray = 3 // a count, or a word that differs
 	return c.total() <= stray*float64(c.count) && c.total() < c.parent.total()/4
-}
-
-// findSignature returns the column after the posts' text that follows the author, or nil.
-func (l *Layout) findSignature() *column {
-	var found *column
-	for _, c := range l.columns {
-		switch {
-		case c.holds(l.body) || c.holds(l.author) || c.holds(l.date) || l.isInAuthorsBox(c):
-		case l.isSignature(c):
-			return c
-		case found == nil && l.isSignatureOf(c, l.body):
-			found = c
-		}
-	}
-	return found
-}
-
-// isInAuthorsBox reports a column that stands with the author's name, apart from the text.
-func (l *Layout) isInAuthorsBox(c *column) bool {
-	for !c.holds(l.author) && c.parent != nil {
-		c = c.parent
-	}
-	return !c.holds(l.body)
-}
-
-func (l *Layout) isSignatureOf(c, body *column) bool {
-	if l.isSignature(c) {
-		return true
-	}
-	if !body.precedes(c) || body.holds(c) && (c.parent != body || !l.isLast(c)) {
-		return false
-	}
-	if body.holds(c) && l.isRunningText(c) && !c.label.isMarked() {
-		// Authors sign off in the same words too, and those words are theirs.
-		return l.isUnderRule(c) && l.followsAuthor(c)
-	}
-	return l.startsWithRule(c) || !body.holds(c) && l.isUnderRule(c) && c.parent == body.parent && l.share(c) < 1 && c.label.tag != "a" || l.followsAuthor(c)
-}
-
-func (l *Layout) isUnderRule(c *column) bool {
-	for row, n := range c.filled {
-		t := l.rows[row].Tree
-		if before := t.PrevSibling(n); before == tree.None || t.Tag(before) != atom.Hr {
-			return false
-		}
-	}
-	return true
-}
-
-func (l *Layout) isLast(c *column) bool {
-	for row, n := range c.filled {
-		if p := l.rows[row].Page; p.text[p.End(p.Parent(n))] > p.text[p.End(n)] {
-			return false
-		}
-	}
-	return true
-}
-
-// followsAuthor reports a column whose text is the same in each post of one author, and differs between authors.
-func (l *Layout) followsAuthor(c *column) bool {
-	if l.author == nil || c.count < 2 || c.class.Has(hints.Control) {
-		return false
-	}
-	const shortest = 12
-	byAuthor, byText := map[string]string{}, map[string]string{}
-	repeats := 0
-	for row, n := range c.filled {
-		s := &l.rows[row]
-		if l.author.cells[row] == tree.None || s.worth(n) > 2*longPost || len(s.Page.StampsIn(s.Page.Subtree(n))) > 0 {
-			continue
-		}
-		author, text := s.Tree.Text(l.author.cells[row]), s.Tree.Text(n)
-		if known, seen := byAuthor[author]; seen && known != text {
-			return false
-		} else if seen && s.worth(n) >= shortest {
-			repeats++
-		}
-		if owner, seen := byText[text]; seen && owner != author {
-			repeats--
-		}
-		byAuthor[author], byText[text] = text, author
-	}
-	return repeats > 0 && (len(byAuthor) > 1 || l.share(c) < 1)
 }

@@ -60,7 +60,7 @@ func (t *table) dateColumns() []*column {
 		}
 		k := kinds[c.kind()]
 		once := float64(len(k.rows)) / float64(k.dates)
-		return own[c]/2 + k.score*once*once
+		return dateOwnShare*own[c] + k.score*once*once
 	})
 }
 
@@ -82,38 +82,38 @@ func (t *table) dateScore(c *column) (score float64, rows []int) {
 		}
 		score += stampScore(t.rows[row].Page, stamp)
 		if !stamp.Best().Relative && !stamp.Best().HasTime && slices.ContainsFunc(seen, func(s *byline.Stamp) bool { return s.Text == stamp.Text }) {
-			score -= 0.2 // a date of joining comes again with its user
+			score += dateRepeated
 		}
 		if len(seen) > 0 && isEarlier(stamp, seen[len(seen)-1], t.rows[row].Page) {
-			score -= 0.15
+			score += dateOutOfOrder
 		}
 		seen, rows = append(seen, stamp), append(rows, row)
 	}
 	return score, rows
 }
 
-// stampScore is about 1 for a bare date, and higher the more it looks like a post's.
+// stampScore is higher the more a date looks like a post's.
 func stampScore(p *Page, stamp *byline.Stamp) float64 {
-	score, best := 1.0, stamp.Best()
+	score, best := dateBase, stamp.Best()
 	if best.HasTime {
-		score += 0.5
+		score += dateWithTime
 	} else if !best.HasDay && !best.Relative {
-		score -= 0.6
+		score += dateWithoutDay
 	}
 	if stamp.HasExact {
-		score += 0.2
+		score += dateInAttribute
 	}
 	if stamp.Labelled {
-		score += 1
+		score += dateLabelled
 	}
 	if stamp.Text == "" {
-		score -= 0.25
+		score += dateUnseen
 	}
 	if link := byline.LinkAt(p.Tree, stamp.Node); link != tree.None && strings.Contains(p.Attr(link, "href"), "#") {
-		score += 0.1
+		score += dateLinksToPost
 	}
 	if len(stamp.Before)+len(stamp.After) > maxBylineWords {
-		score -= 0.4
+		score += dateInProse
 	}
 	return score
 }
@@ -175,13 +175,12 @@ func (t *table) authorColumns(date *column) []*column {
 		}
 		score = score/float64(count) + variety(len(names), count)
 		if c.label.tag != "a" || score > 1 {
-			// Of the short texts in a record, the name tends to come first.
 			if early++; early <= 2 {
-				score += 0.5
+				score += namesEarly
 			}
 		}
 		if date != nil {
-			score -= min(2, c.distanceTo(date)/100)
+			score += max(namesFarFloor, namesFarFromDate*c.distanceTo(date))
 		}
 		return score * float64(count) / float64(len(t.rows))
 	})
@@ -214,9 +213,9 @@ func variety(distinct, count int) float64 {
 	case count == 1:
 		return 0
 	case distinct > 1:
-		return 0.8 + 0.6*float64(distinct)/float64(count)
+		return namesVary + namesAllDiffer*float64(distinct)/float64(count)
 	}
-	return -min(2.5, 0.5*float64(count))
+	return max(namesConstantFloor, namesConstant*float64(count))
 }
 
 // nameScore returns the name that an element would give, and the evidence that it is an author's.
@@ -258,23 +257,23 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 		}
 		score += p.linkScore(link)
 		if link != n {
-			score -= 0.3
+			score += nameBesideLink
 		}
 		if link < n && strings.HasPrefix(p.Text(link), "@") {
-			score -= mentionPenalty
+			score += nameMentioned
 		}
 	}
 	switch p.Tag(n) {
 	case atom.B, atom.Strong, atom.Cite, atom.H3, atom.H4, atom.H5, atom.Dt:
-		score += 0.4
+		score += nameEmphasised
 	case atom.Button, atom.Time:
-		score -= 1.5
+		score += nameInControl
 	}
 	if before := byline.TextBefore(p.Tree, n); hints.In(before[strings.LastIndexByte(before, ' ')+1:]).Has(hints.SaysBy) {
-		score++
+		score += nameIntroduced
 	}
 	if byline.IsSomeoneElse(p.Tree, n, p.StampsIn) {
-		score -= 5
+		score += nameOfSomeoneElse
 	}
 	return name, score
 }
@@ -289,31 +288,28 @@ func (p *Page) isPlainlyNoName(n tree.Node) bool {
 	return strings.Count(text, " ") >= longestByline && !strings.Contains(text, "  ") || text == "" || len(text) <= len("999") && text[0] <= '9'
 }
 
-// mentionPenalty is for "@ann", which more often addresses a user than signs a post.
-const mentionPenalty = 2.5
-
 func wordingScore(name, text string) float64 {
 	score := 0.0
 	if !strings.ContainsFunc(name, unicode.IsLetter) {
-		score -= 3
+		score += nameWithoutLetters
 	}
 	if spaces := strings.Count(name, " "); spaces > 1 {
-		score -= 0.4 * float64(spaces-1)
+		score += nameExtraWord * float64(spaces-1)
 	}
 	if name[0] >= '0' && name[0] <= '9' && strings.Contains(name, " ") || strings.Contains(name, ": ") {
-		score -= 2.5 // a count with its unit, or a label with its value
+		score += nameLikeDetail
 	}
 	if text[0] == '@' {
-		score -= mentionPenalty
+		score += nameMentioned
 	}
 	if len(name) == 1 {
-		score -= 1.5
+		score += nameOfOneLetter
 	}
 	if hints.In(name).Has(hints.SaysRank | hints.SaysAction | hints.SaysPostCount | hints.SaysJoined) {
-		score -= 1.5
+		score += nameLikeLabel
 	}
 	if name != text && hints.In(text).Has(hints.SaysBy|hints.SaysWrote) {
-		score += 1
+		score += nameIntroduced
 	}
 	return score
 }
@@ -322,21 +318,21 @@ func wordingScore(name, text string) float64 {
 func (p *Page) nameClassScore(n tree.Node) float64 {
 	score := 0.0
 	if inner := n + 1; !p.IsText(inner) && p.Class(inner).Has(hints.Author) {
-		score = 1.5
+		score = nameClassAuthorInside
 	}
-	for reach := 1.0; reach > 0.3 && n > tree.Root; reach, n = reach*0.7, p.Parent(n) {
+	for reach := 1.0; reach > nameClassReach && n > tree.Root; reach, n = reach*nameClassFading, p.Parent(n) {
 		class := p.Class(n)
 		switch {
 		case class.Has(hints.Hidden), p.Tag(n) == atom.Nav, class.Has(hints.Signature) && len(p.StampsIn(p.Subtree(n))) == 0:
-			return -3
-		case class.Has(hints.Rank|hints.Control|hints.Count|hints.Avatar) && !class.Has(hints.Author) && reach > 0.6:
-			return score - 1.5*reach
+			return nameClassApart
+		case class.Has(hints.Rank|hints.Control|hints.Count|hints.Avatar) && !class.Has(hints.Author) && reach > nameClassDetailReach:
+			return score + nameClassDetail*reach
 		case class.Has(hints.Author) && class.Has(hints.Rank|hints.Count) && reach == 1 && p.Tag(n) != atom.A:
 			return 0
 		case class.Has(hints.Author):
-			score = max(score, 2*reach)
+			score = max(score, nameClassAuthor*reach)
 		case class.Has(hints.Person) && !class.Has(hints.Heading):
-			score = max(score, reach)
+			score = max(score, nameClassPerson*reach)
 		}
 	}
 	return score
@@ -345,22 +341,22 @@ func (p *Page) nameClassScore(n tree.Node) float64 {
 func (p *Page) linkScore(link tree.Node) float64 {
 	href := p.Attr(link, "href")
 	if urls.IsProfile(href) {
-		return 3
+		return nameLinksToProfile
 	}
 	if at := strings.IndexByte(href, '#'); at >= 0 && at < len(href)-1 {
-		return -2
+		return nameLinksToFragment
 	}
 	// A name that its own link spells, or that shares its link with a picture, is a profile by another word.
 	if name := strings.ToLower(p.Text(link)); !strings.Contains(name, " ") && strings.HasSuffix(strings.TrimRight(strings.ToLower(href), "/"), "/"+name) {
-		return 2
+		return nameLinksToOwnPage
 	}
 	const avatarReach = 25
 	for n := max(tree.Root, link-avatarReach); n < min(link+avatarReach, tree.Node(p.Len()-1)); n++ {
 		if n != link && p.Tag(n) == atom.A && p.Tag(n+1) == atom.Img && len(href) > 1 && p.Attr(n, "href") == href {
-			return 2
+			return nameLinksToOwnPage
 		}
 	}
-	return 0.3
+	return nameLinksElsewhere
 }
 
 func (p *Page) hasOwnText(n tree.Node) bool {

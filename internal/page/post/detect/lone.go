@@ -107,14 +107,6 @@ func closeness(text wrapper.Range, marks []tree.Node) float64 {
 	return 1 / (1 + float64(distance)/half)
 }
 
-// isAfterText reports a block that follows another of some size under the same date, as a signature does.
-func (p *Page) isAfterText(b, previous block, stamps []tree.Node) bool {
-	own, _ := slices.BinarySearch(stamps, b.node)
-	others, _ := slices.BinarySearch(stamps, previous.node)
-	return own == others && own > 0 && p.End(previous.node) <= b.node && previous.score > b.score/3 &&
-		!p.Class(b.node).Has(hints.Body) && p.TextIn(wrapper.Range{Start: p.End(previous.node), End: b.node}) < shortLine/3
-}
-
 // isAside reports a box beside the page's main content.
 func (p *Page) isAside(n, end tree.Node) bool {
 	if p.End(n) > end || p.Subtree(n).Holds(p.Title) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/page/post/signature"
 	"github.com/threadmill/threadmill/internal/text/dates"
 )
 
@@ -12,9 +13,8 @@ import (
 // rule, an edit notice, and lines quoted as in mail.
 func (w *walker) splitPlainText() {
 	w.Text = w.withoutEditNotice(w.Text)
-	if at := ruleAt(w.Text); at > 0 && w.Signature == "" {
-		w.Signature = WithoutRule(w.Text[at:])
-		w.Text = w.withoutEditNotice(strings.TrimSpace(w.Text[:at]))
+	if own, signed, found := signature.Cut(w.Text); found && w.Signature == "" {
+		w.Text, w.Signature = w.withoutEditNotice(own), signed
 	}
 	if !w.hasCode && (strings.HasPrefix(w.Text, "> ") || strings.Contains(w.Text, "\n> ")) {
 		w.splitMailQuotes()
@@ -34,39 +34,6 @@ func (w *walker) withoutEditNotice(text string) string {
 		}
 	}
 	return text
-}
-
-const (
-	// Forum software draws its rule with 17 or 18 underscores; people who
-	// divide their text tend to draw longer ones.
-	minRule, maxRule = 15, 20
-	// maxSignature is the longest text, in bytes, that a rule alone makes a signature.
-	maxSignature = 600
-)
-
-// IsRule reports whether a line is the rule over a signature.
-func IsRule(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "--" || len(line) >= minRule && len(line) <= maxRule && strings.Trim(line, "_") == ""
-}
-
-func ruleAt(text string) int {
-	at := 0
-	for line := range strings.Lines(text) {
-		if len(text)-at <= maxSignature && IsRule(line) {
-			return at
-		}
-		at += len(line)
-	}
-	return -1
-}
-
-// WithoutRule returns a signature without the rule at its top.
-func WithoutRule(signature string) string {
-	if line, rest, _ := strings.Cut(signature, "\n"); strings.Trim(line, "_- ") == "" {
-		return strings.TrimSpace(rest)
-	}
-	return signature
 }
 
 func (w *walker) splitMailQuotes() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/page/post/signature"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -53,11 +54,11 @@ func (r *Reader) Read(body, end tree.Node, without []tree.Node, author string) B
 	return w.Body
 }
 
-// Plain renders an element with its quotes left in place.
-func Plain(p *tree.Page, n tree.Node) string {
+// Signature renders the box of a signature, with its quotes left in place.
+func Signature(p *tree.Page, n tree.Node) string {
 	w := walker{Reader: &Reader{Page: p}, t: p.Tree, body: n, plain: true, out: &writer{}}
 	w.children(n)
-	return w.out.String()
+	return signature.WithoutRule(w.out.String())
 }
 
 type walker struct {
@@ -117,9 +118,9 @@ func (w *walker) element(n tree.Node) {
 		w.image(n, class)
 	case w.plain || w.verbatim > 0 && tag != atom.Blockquote:
 		w.content(n, class)
-	case class.Has(hints.Signature) && !class.Has(hints.Body) && w.t.IsBlock(n):
+	case signature.IsNamed(class) && w.t.IsBlock(n):
 		if w.quoting == 0 && w.Signature == "" {
-			w.Signature = WithoutRule(Plain(w.Page, n))
+			w.Signature = Signature(w.Page, n)
 		}
 	case w.isHeader(n, class):
 		w.header.read(w.Reader, n)
