@@ -39,16 +39,16 @@ func (h *lineHandler) Handle(_ context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		line += " " + attr.String()
 	}
-	_, err := fmt.Fprintln(h.out, withoutControls(line))
+	_, err := fmt.Fprintln(h.out, inert(line))
 	return err
 }
 
-// withoutControls keeps a message that quotes an archive from steering the terminal.
-func withoutControls(message string) string {
+// inert keeps text from an archive from steering the terminal.
+func inert(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, message)
+	}, text)
 }

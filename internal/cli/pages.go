@@ -27,7 +27,7 @@ type pageStream struct {
 
 func (s *pageStream) report(err error) {
 	s.problems++
-	fmt.Fprintln(s.log, "threadmill:", withoutControls(err.Error()))
+	fmt.Fprintln(s.log, "threadmill:", inert(err.Error()))
 }
 
 // outcome is the command's error, given the number of pages that it has read.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -121,16 +120,6 @@ func markSnippet(fragments []search.Fragment, highlight [2]string) string {
 		}
 	}
 	return text.String()
-}
-
-// inert keeps text from an archive from steering the terminal.
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 func printHit(w io.Writer, hit search.Hit, highlight [2]string) {
