@@ -76,7 +76,14 @@ func declared(body []byte, contentType string) encoding.Encoding {
 // guess does not call DetectBest, which gives a tie to the fastest of its
 // goroutines, so that two runs could differ.
 func guess(body []byte) encoding.Encoding {
-	results, _ := chardet.NewHtmlDetector().DetectAll(body) // fails only if there are none
+	// The library reads only 8 KiB, which a page's scripts and menus would fill.
+	var passages []byte
+	for passage := range bytes.FieldsFuncSeq(body, func(r rune) bool { return strings.ContainsRune("<>\"\n", r) }) {
+		if slices.Max(passage) >= utf8.RuneSelf {
+			passages = append(append(passages, passage...), ' ')
+		}
+	}
+	results, _ := chardet.NewTextDetector().DetectAll(passages) // fails only if there are none
 	slices.SortFunc(results, func(a, b chardet.Result) int {
 		return cmp.Or(b.Confidence-a.Confidence, cmp.Compare(a.Charset, b.Charset))
 	})

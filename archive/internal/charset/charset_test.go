@@ -71,7 +71,7 @@ func TestDetectsUndeclaredCharsets(t *testing.T) {
 		{"shift_jis euc-jp", "すみません、この設定の方法を教えてください。"},
 		{"euc-kr", "안녕하세요, 이 문제를 어떻게 해결할 수 있을까요?"},
 	} {
-		page := "<html>" + strings.Repeat(`<div class="post"><b>admin</b><p>`+c.text+"</p></div>\n", 10)
+		page := "<html><script>" + strings.Repeat("show(the, menu);\n", 1000) + "</script>" + strings.Repeat(`<div class="post"><b>admin</b><p>`+c.text+"</p></div>\n", 10)
 		for _, charset := range strings.Fields(c.charsets) {
 			if got := Decode([]byte(encode(t, page, charset)), "text/html"); got != page {
 				t.Errorf("%s: got %q, want %q", charset, got[strings.LastIndex(got, "<p>"):], c.text)
