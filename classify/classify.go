@@ -9,7 +9,7 @@ import (
 )
 
 // Page returns the type of a page from that page alone.
-func Page(p *tree.Page) forum.PageType { return new(observe.Forum).Judge(p).Type }
+func Page(p *tree.Page) forum.PageType { return new(observe.Forum).Judge(p).TypeAlone() }
 
 // A Classifier applies the model of one forum. It is safe for concurrent use.
 type Classifier struct{ forum *observe.Forum }
@@ -26,7 +26,7 @@ func New(model forum.Model) (*Classifier, error) {
 
 // Page returns the type of a page. A permalink or a print view of a thread is a
 // thread page; search results that repeat its posts are not.
-func (c *Classifier) Page(p *tree.Page) forum.PageType { return c.forum.Judge(p).Type }
+func (c *Classifier) Page(p *tree.Page) forum.PageType { return c.forum.Judge(p).TypeAlone() }
 
 // Link returns what an absolute URL leads to. It gives [forum.OtherLink] for
 // permalinks, sort orders and print views, so a crawler that follows the other

@@ -13,6 +13,7 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/site/resolve"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -31,42 +32,49 @@ func (s *site) isOneChunk() bool {
 	return s.captures.PageBytes+s.captures.HTML*captureBytes <= s.chunkBytes()
 }
 
+// A chunk is consecutive HTML responses of a site. first is the number of the
+// first among all of them.
+type chunk struct {
+	first    int
+	captures []*spill.Capture
+}
+
 // chunks cuts the site's HTML responses into lists of about the given weight.
 // An error is the last value.
-func (s *site) chunks(limit int64) iter.Seq2[[]*spill.Capture, error] {
-	return func(yield func([]*spill.Capture, error) bool) {
-		var chunk []*spill.Capture
+func (s *site) chunks(limit int64) iter.Seq2[chunk, error] {
+	return func(yield func(chunk, error) bool) {
+		var next chunk
 		var weight int64
 		for entry, err := range s.captures.All() {
 			if err != nil {
-				yield(nil, err)
+				yield(chunk{}, err)
 				return
 			}
 			if !entry.HTML {
 				continue
 			}
-			chunk, weight = append(chunk, &entry.Capture), weight+captureBytes
+			next.captures, weight = append(next.captures, &entry.Capture), weight+captureBytes
 			if entry.IsPage() && s.reader != nil {
 				weight += entry.Size
 			}
 			if weight > limit {
-				if !yield(chunk, nil) {
+				if !yield(next, nil) {
 					return
 				}
-				chunk, weight = nil, 0
+				next, weight = chunk{first: next.first + len(next.captures)}, 0
 			}
 		}
-		if len(chunk) > 0 {
-			yield(chunk, nil)
+		if len(next.captures) > 0 {
+			yield(next, nil)
 		}
 	}
 }
 
-// readWhole reads a small site straight into its facts.
+// readWhole reads a small site straight into its log.
 func (s *site) readWhole(ctx context.Context, l *loader) error {
 	for chunk, err := range s.chunks(s.chunkBytes()) {
 		if err == nil {
-			_, err = s.readChunk(ctx, l, chunk, s.facts)
+			_, err = s.readChunk(ctx, l, chunk, s.log)
 		}
 		if err != nil {
 			return err
@@ -93,7 +101,7 @@ func (s *site) readInChunks(ctx context.Context) error {
 		}
 		name := new(fmt.Sprintf("%s/%d.facts", dir, len(names)))
 		if names = append(names, name); existing[*name] > 0 {
-			s.meter.done.Add(int64(len(chunk)))
+			s.meter.done.Add(int64(len(chunk.captures)))
 			continue
 		}
 		group.Go(func() error {
@@ -105,14 +113,14 @@ func (s *site) readInChunks(ctx context.Context) error {
 		return cmp.Or(err, listErr, interrupted)
 	}
 	for _, name := range names {
-		s.facts.AddRun(func() (extsort.File, error) { return s.work.Open(*name) })
+		s.log.AddRun(func() (extsort.File, error) { return s.work.Open(*name) })
 	}
 	return nil
 }
 
 // writeChunk changes the name of a chunk in which a fetch failed, so that the
 // next run does not take it for done.
-func (s *site) writeChunk(ctx context.Context, l *loader, chunk []*spill.Capture, name *string) error {
+func (s *site) writeChunk(ctx context.Context, l *loader, chunk chunk, name *string) error {
 	facts := extsort.New(ctx, 2*s.chunkBytes(), s.tempDir)
 	defer facts.Close()
 	failed, err := s.readChunk(ctx, l, chunk, facts)
@@ -134,16 +142,17 @@ func (s *site) writeChunk(ctx context.Context, l *loader, chunk []*spill.Capture
 }
 
 // readChunk adds the facts of each capture to sorter, and says whether a fetch failed.
-func (s *site) readChunk(ctx context.Context, l *loader, chunk []*spill.Capture, sorter *extsort.Sorter) (failed bool, err error) {
-	facts := resolve.Facts{Sorter: sorter}
+func (s *site) readChunk(ctx context.Context, l *loader, chunk chunk, sorter *extsort.Sorter) (failed bool, err error) {
+	log, numbers := resolve.Log{Sorter: sorter}, make(map[*spill.Capture]int, len(chunk.captures))
 	add := func(c *spill.Capture, page *tree.Page, lost error) error {
 		if c.IsPage() {
 			s.meter.done.Add(1)
 		}
-		return facts.Add(s.factOf(c, page, lost))
+		return log.Add(numbers[c], s.factOf(c, page, lost))
 	}
 	var unparsed []*spill.Capture
-	for _, c := range chunk {
+	for i, c := range chunk.captures {
+		numbers[c] = chunk.first + i
 		if page := s.sample[*c]; page == nil && c.IsPage() && s.reader != nil {
 			unparsed = append(unparsed, c)
 		} else if err := add(c, page, nil); err != nil {
@@ -163,9 +172,9 @@ func (s *site) readChunk(ctx context.Context, l *loader, chunk []*spill.Capture,
 }
 
 // factOf says what a capture shows. page is nil if it was not to be parsed, or is lost.
-func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *resolve.Fact {
-	fact := &resolve.Fact{
-		Source: resolve.Source{
+func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *fact.Fact {
+	seen := &fact.Fact{
+		Source: fact.Source{
 			URL: c.URL, Status: c.Status, CapturedAt: c.CapturedAt, Truncated: c.Truncated,
 			File: c.File, Offset: c.Offset, Digest: c.Digest + uint64(c.Size),
 		},
@@ -173,17 +182,18 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *resolve.Fa
 	}
 	if page != nil && s.reader != nil {
 		lost = guard(func() {
-			if fact.Page = s.pageReader(s.reader, page); page.Cut() {
-				fact.Truncated = true
-				fact.Problem = "the page passes a limit on nesting, nodes or links, and was read only up to it"
+			observed := s.pageReader(s.reader, page)
+			if seen.Page, seen.Evidence = observed.Page, observed.Evidence; page.Cut() {
+				seen.Truncated = true
+				seen.Problem = "the page passes a limit on nesting, nodes or links, and was read only up to it"
 			}
 		})
 	}
 	if s.key != nil {
-		s.key.Prepare(&fact.Page)
+		s.key.Prepare(&seen.Page)
 	}
 	if lost != nil {
-		fact.Problem = "the page was skipped: " + lost.Error()
+		seen.Problem = "the page was skipped: " + lost.Error()
 	}
-	return fact
+	return seen
 }

@@ -172,11 +172,11 @@ func TestAPanicCostsOnePage(t *testing.T) {
 		}
 		return fit.Learn(sample)
 	}
-	o.pageReader = func(site *observe.Site, p *tree.Page) forum.Page {
+	o.pageReader = func(site *observe.Site, p *tree.Page) observe.Observation {
 		if p.URL == bad.URL {
 			panic("fault")
 		}
-		return site.Page(p)
+		return site.Observe(p)
 	}
 	result := mustRun(t, o)
 	if got, want := result.Manifest.Rows["posts"], postsIn(pages)-int64(len(bad.Label.Posts)); got != want || result.Errors != 2 {
@@ -197,11 +197,11 @@ func TestASmallSiteIsParsedOnce(t *testing.T) {
 		learned = slices.Clone(sample)
 		return fit.Learn(sample)
 	}
-	o.pageReader = func(site *observe.Site, p *tree.Page) forum.Page {
+	o.pageReader = func(site *observe.Site, p *tree.Page) observe.Observation {
 		if !slices.Contains(learned, p) {
 			parsedAgain.Add(1)
 		}
-		return site.Page(p)
+		return site.Observe(p)
 	}
 	if resultOf(t, o); parsedAgain.Load() > 0 {
 		t.Errorf("%d pages were parsed again", parsedAgain.Load())

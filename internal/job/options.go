@@ -90,7 +90,7 @@ type Options struct {
 	wrapFolder func(store.Folder) store.Folder
 	gate       func(url string, body []byte) bool
 	learner    func([]*tree.Page) []forum.Model
-	pageReader func(*observe.Site, *tree.Page) forum.Page
+	pageReader func(*observe.Site, *tree.Page) observe.Observation
 }
 
 // A UsageError reports Options that make no sense.
@@ -134,7 +134,7 @@ func (o *Options) prepare() error {
 		o.learner = fit.Learn
 	}
 	if o.pageReader == nil {
-		o.pageReader = (*observe.Site).Page
+		o.pageReader = (*observe.Site).Observe
 	}
 	sites, err := siteNames(o.Input.Sites)
 	if err != nil {

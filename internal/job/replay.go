@@ -16,7 +16,8 @@ import (
 	"github.com/threadmill/threadmill/internal/measure/score"
 	"github.com/threadmill/threadmill/internal/measure/truth"
 	"github.com/threadmill/threadmill/internal/output/table"
-	"github.com/threadmill/threadmill/internal/site/resolve"
+	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/site/merge"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
@@ -88,23 +89,23 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 	}
 	var links []string
 	lastName, size := "", 0
-	for fact, err := range resolve.Pages(s.facts.Sorted()) {
+	for seen, err := range merge.Pages(s.facts.Sorted()) {
 		if err != nil {
 			return "", err
 		}
-		g := graphOf(graphs, fact.URL)
-		if g == nil || fact.Status != http.StatusOK {
+		g := graphOf(graphs, seen.URL)
+		if g == nil || seen.Status != http.StatusOK {
 			continue
 		}
 		links = links[:0]
-		for _, link := range fact.Links {
+		for _, link := range seen.Links {
 			if link.Internal {
 				links = append(links, link.URL)
 			}
 		}
-		url, name := strings.Clone(fact.URL), cmp.Or(fact.CanonicalURL, fact.URL) // a fact's strings share one buffer
-		label := g.label(url, fact, name == lastName)
-		page := crawl.Page{URL: url, Status: fact.Status, Links: links, CapturedAt: fact.CapturedAt}
+		url, name := strings.Clone(seen.URL), cmp.Or(seen.CanonicalURL, seen.URL) // a fact's strings share one buffer
+		label := g.label(url, seen, name == lastName)
+		page := crawl.Page{URL: url, Status: seen.Status, Links: links, CapturedAt: seen.CapturedAt}
 		page.HTML = func() (string, error) { return s.html(ctx, l, url) }
 		if !s.isEvaluation() {
 			page.Type = label.Type // quick, though it lends a baseline what the whole site taught
@@ -149,13 +150,13 @@ func (g *forumGraph) holds(url string) bool {
 }
 
 // label notes the run's own view of a page, which serves where there is no truth.
-func (g *forumGraph) label(url string, fact *resolve.Fact, isVariant bool) truth.Label {
-	label := truth.Label{URL: url, Type: forum.PageType(strings.Clone(string(fact.Type))), Page: fact.Number, Variant: isVariant, Echo: fact.Echo}
-	if fact.Board != nil {
-		label.Board = truth.ID(strings.Clone(fact.Board.ID))
+func (g *forumGraph) label(url string, seen *fact.Fact, isVariant bool) truth.Label {
+	label := truth.Label{URL: url, Type: forum.PageType(strings.Clone(string(seen.Type))), Page: seen.Number, Variant: isVariant, Echo: seen.Echo}
+	if seen.Board != nil {
+		label.Board = truth.ID(strings.Clone(seen.Board.ID))
 	}
-	if fact.Thread != nil {
-		label.Thread = truth.ID(strings.Clone(fact.Thread.ID))
+	if seen.Thread != nil {
+		label.Thread = truth.ID(strings.Clone(seen.Thread.ID))
 	}
 	if g.labels = append(g.labels, label); isCrawlTarget(label) {
 		g.threadPages++

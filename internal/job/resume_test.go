@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/disk/store/storetest"
 	"github.com/threadmill/threadmill/internal/output/table"
@@ -99,11 +98,11 @@ func TestResumingSkipsFinishedFilesAndChunks(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	var read atomic.Int64
 	o.Workers, o.Memory = 1, 4*minMemory
-	o.pageReader = func(site *observe.Site, p *tree.Page) forum.Page {
+	o.pageReader = func(site *observe.Site, p *tree.Page) observe.Observation {
 		if read.Add(1) == int64(len(pages)-2) {
 			interrupt()
 		}
-		return site.Page(p)
+		return site.Observe(p)
 	}
 	if _, err := Run(ctx, o); !errors.Is(err, context.Canceled) {
 		t.Fatalf("the interrupted job gave %v", err)

@@ -13,6 +13,8 @@ import (
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/site/merge"
 	"github.com/threadmill/threadmill/internal/site/resolve"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -36,7 +38,9 @@ type site struct {
 	// models is empty, and reader nil, unless the site has a forum.
 	models []forum.Model
 	reader *observe.Site
-	facts  *extsort.Sorter
+	// log has what each page shows, and facts what is left of that once it is resolved.
+	log, facts *extsort.Sorter
+	findings   *resolve.Findings
 	// extraRows are pointers to the rows that do not come from the facts.
 	extraRows []any
 }
@@ -55,7 +59,8 @@ func (s *site) memoryHeld() int64 {
 
 // run reads the site, waits for its turn, writes its rows, and passes the turn on.
 func (s *site) run(ctx context.Context, turn <-chan struct{}, next chan<- struct{}) error {
-	s.facts = extsort.New(ctx, s.chunkBytes(), s.tempDir)
+	s.log, s.facts = s.newSorter(ctx), s.newSorter(ctx)
+	defer s.log.Close()
 	defer s.facts.Close()
 	defer s.captures.Close()
 	if err := s.read(ctx); err != nil {
@@ -103,10 +108,26 @@ func (s *site) read(ctx context.Context) error {
 
 func (s *site) hasRows() bool { return s.reader != nil || s.AllPages }
 
-// measure adds the site's metrics to extraRows, once its facts are complete.
+func (s *site) newSorter(ctx context.Context) *extsort.Sorter {
+	return extsort.New(ctx, s.chunkBytes(), s.tempDir)
+}
+
+// resolve turns the log into facts.
+func (s *site) resolve(ctx context.Context) (err error) {
+	defer s.log.Close()
+	facts := merge.Facts{Sorter: s.facts}
+	options := resolve.Options{
+		Pages: int(s.captures.HTML), Ruled: s.job.models[s.captures.Name] != nil,
+		NewSorter: func() *extsort.Sorter { return s.newSorter(ctx) },
+	}
+	s.findings, err = resolve.Run(s.log, options, func(_ int, f *fact.Fact) error { return facts.Add(f) })
+	return err
+}
+
+// measure resolves the site and adds its metrics to extraRows, once its log is complete.
 func (s *site) measure(ctx context.Context, l *loader) error {
-	if s.reader == nil {
-		return nil
+	if err := s.resolve(ctx); err != nil || s.reader == nil {
+		return err
 	}
 	if err := s.replay(ctx, l); err != nil {
 		return err
@@ -137,8 +158,9 @@ func (s *site) write(ctx context.Context) error {
 	s.count()
 	needScript := s.counts[countPagesNeedScript]
 	emit := s.emitter()
-	merger := resolve.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
+	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
 	if s.hasRows() {
+		merger.CutEnding = s.findings.Endings.Cut
 		var err error
 		if crash := guard(func() { err = merger.Run(s.facts.Sorted()) }); crash != nil {
 			s.lose("extract", s.homeURL(), "the site's rows are incomplete: "+crash.Error())

@@ -82,6 +82,8 @@ type Thread struct {
 	// Complete is true if every page is captured uncut at one page size and
 	// any listed count is reached, false on a known gap, and otherwise NULL.
 	Complete *bool `parquet:"complete"`
+	// Aliases are the other ids that the thread's pages would have had alone.
+	Aliases []string `parquet:"aliases,list"`
 }
 
 // A Board is one board, captured or only listed.

@@ -216,6 +216,9 @@ func (p *Page) linksBefore(n tree.Node) int {
 	return sort.Search(len(p.links), func(i int) bool { return p.links[i].Node >= n })
 }
 
+// LinksIn returns the internal links in a range of nodes.
+func (p *Page) LinksIn(s Span) []tree.Link { return p.linksIn(s) }
+
 func (p *Page) linksIn(s Span) []tree.Link {
 	return p.links[p.linksBefore(s.Start):p.linksBefore(s.End)]
 }

@@ -57,6 +57,17 @@ type Verdict struct {
 	// Posts is set for thread pages, and Lists for entry and index pages.
 	Posts post.Result
 	Lists []navigation.List
+	// A Doubtful thread page is one only if the rest of its site says so.
+	Standing  Standing
+	Headlined bool
+}
+
+// TypeAlone is the page's type where no other page can be asked.
+func (v Verdict) TypeAlone() forum.PageType {
+	if v.Standing == Doubtful {
+		return forum.OtherPage
+	}
+	return v.Type
 }
 
 // A judge holds what is known of one page while it is typed.
@@ -76,12 +87,19 @@ func (f *Forum) Judge(p *tree.Page) Verdict {
 		j.link = f.Rules.Link(j.Page.Self())
 	}
 	switch {
-	case j.link == forum.OtherLink && j.own.Kind == urls.Aside:
-		j.reject("its URL is that of a search, a profile or a form, and matches no regex")
 	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
 		j.tryIndex()
-	case !j.tryThread():
-		j.tryIndex()
+	case j.tryThread() && j.Standing > Doubtful:
+	case j.isAside() && j.Standing == 0:
+		j.reject("its URL is that of a search, a profile or a form, and matches no regex")
+	case !j.isAside():
+		// A list's rows may pass for posts, and its own reading comes first.
+		doubted := j.Verdict
+		j.Verdict = Verdict{Page: j.Page, Reason: j.Reason}
+		if j.tryIndex(); j.Type == forum.OtherPage && doubted.Standing == Doubtful {
+			j.Verdict = doubted
+			j.Page.SetContent(Spans(j.Posts))
+		}
 	}
 	return j.Verdict
 }
@@ -91,12 +109,11 @@ func (j *judge) accept(t forum.PageType, reason string) bool {
 	return true
 }
 
-func (j *judge) reject(reason string) bool {
+func (j *judge) reject(reason string) {
 	if j.Reason == "" {
 		j.Reason = reason
 	}
 	j.Verdict = Verdict{Type: forum.OtherPage, Reason: j.Reason, Page: j.Page}
-	return false
 }
 
 // matches reports whether the page's URL is one of the given type, or a variant of one.
@@ -127,10 +144,12 @@ func (j *judge) hasBareURL() bool {
 	return j.own.Vague && !strings.Contains(j.Page.Self(), "?") && urls.Directory(j.Page.Self()) == urls.Directory(j.URLs.Entry)
 }
 
+func (j *judge) isAside() bool { return j.link == forum.OtherLink && j.own.Kind == urls.Aside }
+
 func (j *judge) tryThread() bool {
-	byURL := j.hasThreadURL()
+	byURL := j.hasThreadURL() && !j.isAside()
 	found := j.templates.Read(j.Page.Page)
-	if len(found.Posts) == 0 && (byURL || !j.Firm()) {
+	if len(found.Posts) == 0 && (byURL || !j.Firm() && !j.isAside()) {
 		found = post.Guess(j.Page.Page)
 	}
 	if len(found.Posts) == 0 && !found.NeedsJavaScript || !byURL && !j.Firm() && AreRows(j.Page, j.own, found) {
@@ -139,19 +158,36 @@ func (j *judge) tryThread() bool {
 	j.Posts = found
 	j.Page.SetContent(Spans(found))
 	j.Place = j.Page.Locate(forum.ThreadPage)
-	switch {
-	case len(found.Posts) == 0:
+	if len(found.Posts) == 0 {
 		return j.accept(forum.ThreadPage, "its posts are loaded by JavaScript")
-	case byURL:
-		return j.accept(forum.ThreadPage, "it has posts, and the URL of a thread")
-	case j.Rules != nil && j.Rules.IsFirst(forum.ThreadPage, j.Place.First):
-		return j.accept(forum.ThreadPage, "it has posts, and names a thread as its own")
-	case !j.Firm():
-		return j.accept(forum.ThreadPage, "it has posts")
-	case j.standsInBoard():
-		return j.accept(forum.ThreadPage, "it has posts, and its breadcrumb leads to a board")
 	}
-	return j.reject(fmt.Sprintf("it repeats %d posts, but neither its URL nor its own links name a thread", len(found.Posts)))
+	var reason string
+	j.Standing, reason = j.standing(byURL)
+	return j.accept(forum.ThreadPage, reason)
+}
+
+// standing weighs a page that has posts.
+func (j *judge) standing(byURL bool) (Standing, string) {
+	matched := j.link == forum.ThreadLink || j.link == forum.FlipLink && j.matches(forum.ThreadPage)
+	if matched && j.Firm() {
+		return Matched, "it has posts, and the URL of a thread"
+	}
+	j.Headlined = isHeadlined(j.Page, j.Posts)
+	switch {
+	case j.isAside():
+		return Doubtful, fmt.Sprintf("it repeats %d posts, under the URL of a search, a profile or a form", len(j.Posts.Posts))
+	case j.Headlined && !byURL:
+		return Doubtful, fmt.Sprintf("it repeats %d posts, each under a link to another page", len(j.Posts.Posts))
+	case j.Firm() && j.Rules.IsFirst(forum.ThreadPage, j.Place.First):
+		return Linked, "it has posts, and names a thread as its own"
+	case byURL:
+		return Plausible, "it has posts, and a URL like a thread's"
+	case !j.Firm():
+		return Plausible, "it has posts"
+	case j.standsInBoard():
+		return Plausible, "it has posts, and its breadcrumb leads to a board"
+	}
+	return Doubtful, fmt.Sprintf("it repeats %d posts, but neither its URL nor its own links name a thread", len(j.Posts.Posts))
 }
 
 func (j *judge) standsInBoard() bool {

@@ -15,7 +15,7 @@ type reader struct {
 	Verdict
 	forum *Forum
 	site  string
-	out   forum.Page
+	out   Observation
 	// shown holds the kinds of the links that the page itself explains. It is
 	// used only where the regexes are not firm.
 	shown map[string]forum.LinkKind
@@ -33,6 +33,22 @@ func (r *reader) readThread() {
 	if r.out.Board = r.readAncestors(); r.out.Board != nil {
 		thread.BoardID = r.out.Board.ID
 	}
+	r.out.Evidence = Evidence{
+		Standing: r.Standing, Headlined: r.Headlined, Layout: r.Posts.Layout, Siblings: r.siblings(),
+		HasThreadID: r.Place.Kind == urls.Thread && strings.Trim(r.Place.ID, "0123456789") == "",
+	}
+}
+
+// siblings returns the pages before and after this one, where their URLs do not
+// tell that they belong to its thread.
+func (r *reader) siblings() (links []string) {
+	for _, link := range r.Place.Pages {
+		isNear := link.Number <= 1 || link.Number == r.Place.Number-1 || link.Number == r.Place.Number+1
+		if isNear && r.forum.Rules.Identify(forum.ThreadPage, link.URL, r.Page.Title()).Key() != r.Place.Key() {
+			links = append(links, link.URL)
+		}
+	}
+	return links
 }
 
 func (r *reader) readPlace() {
@@ -103,7 +119,7 @@ func (r *reader) readThreads(list navigation.List, order dates.Order) {
 		if r.out.Board != nil {
 			thread.BoardID = r.out.Board.ID
 		}
-		r.out.Threads = append(r.out.Threads, thread)
+		r.out.Threads, r.out.RowLinks = append(r.out.Threads, thread), append(r.out.RowLinks, row.Link.URL)
 		if !r.forum.Firm() {
 			r.show(row.Link.URL, forum.ThreadLink)
 			r.showPages(r.Page.RowPages(row))

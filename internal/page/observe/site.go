@@ -55,7 +55,7 @@ func (s *Site) forumOf(url string) *Forum {
 	return best
 }
 
-// Page returns everything that p shows. The ids of threads and boards are final.
+// Page returns everything that p shows, as far as that page alone can tell.
 func (s *Site) Page(p *tree.Page) forum.Page {
 	page, _ := s.Explain(p)
 	return page
@@ -63,9 +63,21 @@ func (s *Site) Page(p *tree.Page) forum.Page {
 
 // Explain is Page, and also says why the page has its type.
 func (s *Site) Explain(p *tree.Page) (page forum.Page, reason string) {
+	seen, reason := s.observe(p)
+	return seen.Alone(), reason
+}
+
+// Observe returns everything that p shows, and leaves the last word on its
+// thread to package resolve.
+func (s *Site) Observe(p *tree.Page) Observation {
+	seen, _ := s.observe(p)
+	return seen
+}
+
+func (s *Site) observe(p *tree.Page) (seen Observation, reason string) {
 	f := s.forumOf(p.URL)
 	r := reader{Verdict: f.Judge(p), forum: f, site: urls.Site(p.URL)}
-	r.out = forum.Page{Type: r.Type, BasePath: f.BasePath, CanonicalURL: r.Page.Self(), Lang: p.Lang()}
+	r.out.Page = forum.Page{Type: r.Type, BasePath: f.BasePath, CanonicalURL: r.Page.Self(), Lang: p.Lang()}
 	switch r.Type {
 	case forum.ThreadPage:
 		r.readThread()

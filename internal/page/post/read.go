@@ -26,6 +26,8 @@ type Result struct {
 	Posts []forum.Post
 	// Spans holds the nodes of each post.
 	Spans []Span
+	// Layout names the wrapper that found them.
+	Layout string
 	// NeedsJavaScript marks a thread page whose posts are not in its HTML.
 	NeedsJavaScript bool
 	// Publication marks a page without posts whose markup calls it an article or
@@ -183,7 +185,7 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 	}
 	identify(p, outlines)
 	reader := prose.Reader{Page: p, Lang: p.Lang()}
-	var result Result
+	result := Result{Layout: t.posts.Record.String()}
 	places := make([]int, len(outlines)) // in result.Posts, from 1
 	parents := nesting(p.Tree, outlines)
 	for i := range outlines {

@@ -1,4 +1,4 @@
-package resolve
+package merge
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
@@ -13,9 +14,6 @@ const (
 	// maxCandidates is how many posts that share a clue are compared with a
 	// copy, so that a thread with one busy author is not quadratic.
 	maxCandidates = 128
-	// distinctiveLetters is the length in bytes from which folded text is taken
-	// to be written only once in a thread. "Thanks" and "bump" are far shorter.
-	distinctiveLetters = 40
 	// minOverlap is the share of its text that an edited or reformatted copy
 	// has in common with the post.
 	minOverlap = 0.6
@@ -49,16 +47,16 @@ type clue struct {
 
 // addPage merges the posts of a page. Those that match none are dropped unless
 // mayAdd is set.
-func (t *copies) addPage(fact *Fact, mayAdd bool) {
+func (t *copies) addPage(seen *fact.Fact, mayAdd bool) {
 	on := &page{
-		Source: fact.Source, name: urls.Key(cmp.Or(fact.CanonicalURL, fact.URL)), number: fact.Number,
-		canonical: fact.isCanonical(), echo: fact.Echo, posts: make([]*post, len(fact.Posts)),
+		Source: seen.Source, name: urls.Key(cmp.Or(seen.CanonicalURL, seen.URL)), number: seen.Number,
+		canonical: seen.IsCanonical(), echo: seen.Echo, posts: make([]*post, len(seen.Posts)),
 	}
 	// The fact's strings share one buffer, which a page of mere repeats must not pin.
 	on.URL, on.File = strings.Clone(on.URL), strings.Clone(on.File)
 	t.pages = append(t.pages, on)
 	var unmatched []*post
-	for _, c := range copiesOn(on, fact) {
+	for _, c := range copiesOn(on, seen) {
 		if c.Truncated {
 			t.cut = append(t.cut, waitingCopy{c, mayAdd})
 		} else if p := cmp.Or(t.sameID(c), t.find(c, sameText)); p != nil {
@@ -73,11 +71,11 @@ func (t *copies) addPage(fact *Fact, mayAdd bool) {
 	}
 }
 
-func copiesOn(on *page, fact *Fact) []*post {
-	list := make([]*post, len(fact.Posts))
+func copiesOn(on *page, seen *fact.Fact) []*post {
+	list := make([]*post, len(seen.Posts))
 	first := map[clue]*post{}
-	for i := range fact.Posts {
-		c := &post{Post: fact.Posts[i], page: on, index: i, lastSeenOn: on, firstCapturedAt: on.CapturedAt}
+	for i := range seen.Posts {
+		c := &post{Post: seen.Posts[i], page: on, index: i, lastSeenOn: on, firstCapturedAt: on.CapturedAt}
 		list[i] = c
 		if c.NativeID != "" {
 			continue
@@ -190,7 +188,7 @@ func (p *post) clues() []clue {
 		clues = append(clues, clue{author: author, moment: moment})
 	}
 	if text != "" {
-		clues = append(clues, clue{author: author, text: text}, clue{text: text[:min(len(text), distinctiveLetters)]})
+		clues = append(clues, clue{author: author, text: text}, clue{text: text[:min(len(text), fact.DistinctiveLetters)]})
 	}
 	return slices.Compact(append(clues, clue{author: author}))
 }
@@ -206,7 +204,7 @@ func sameText(p, c *post) bool {
 		return false
 	}
 	authors, dates := authorsAgree(p, c), datesAgree(p.PostedAt, c.PostedAt)
-	if len(c.folded()) < distinctiveLetters {
+	if len(c.folded()) < fact.DistinctiveLetters {
 		return authors && dates && (sameMinute(p, c) || !onDifferentPages(p, c))
 	}
 	// A user may be renamed between captures, and an echo's byline be misread.
@@ -219,7 +217,7 @@ func sameText(p, c *post) bool {
 func onDifferentPages(a, b *post) bool {
 	return a.page.canonical && b.page.canonical && !a.page.echo && !b.page.echo &&
 		a.page.number > 0 && b.page.number > 0 && a.page.number != b.page.number &&
-		a.index > 0 && b.index > 0 && a.page.CapturedAt.Sub(b.page.CapturedAt).Abs() < sameCrawl
+		a.index > 0 && b.index > 0 && a.page.CapturedAt.Sub(b.page.CapturedAt).Abs() < fact.SameCrawl
 }
 
 // alike reports whether the copy is the post, but cut, edited or reformatted.
@@ -233,11 +231,11 @@ func alike(p, c *post) bool {
 	case p.Opening && c.Opening, samePlace && sameByline && !p.tied && !c.tied:
 		return true
 	case c.Truncated:
-		return startsWith(p.folded(), c.folded()) && (samePlace || sameByline || len(c.folded()) >= distinctiveLetters)
+		return startsWith(p.folded(), c.folded()) && (samePlace || sameByline || len(c.folded()) >= fact.DistinctiveLetters)
 	case p.Truncated:
 		return startsWith(c.folded(), p.folded())
 	}
-	return (samePlace || sameByline) && overlap(p.folded(), c.folded()) >= minOverlap
+	return (samePlace || sameByline) && fact.Overlap(p.folded(), c.folded()) >= minOverlap
 }
 
 // startsWith allows for a last word that was cut inside a character or entity.

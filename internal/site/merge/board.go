@@ -1,10 +1,11 @@
-package resolve
+package merge
 
 import (
 	"cmp"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
 // A board collects what pages say of one board. In each view of it, the latest
@@ -17,15 +18,15 @@ type board struct {
 	paging                            paging
 }
 
-func (b *board) add(role byte, fact *Fact) {
+func (b *board) add(role byte, seen *fact.Fact) {
 	switch {
 	case role == shown:
-		fillBoard(&b.onOwnPage, fact.Board)
-		b.paging.add(fact)
-	case fact.Type == forum.IndexPage || fact.Type == forum.EntryPage:
-		fillBoard(&b.inIndex, fact.Board)
+		fillBoard(&b.onOwnPage, seen.Board)
+		b.paging.add(seen)
+	case seen.Type == forum.IndexPage || seen.Type == forum.EntryPage:
+		fillBoard(&b.inIndex, seen.Board)
 	default:
-		fillBoard(&b.inBreadcrumbs, fact.Board)
+		fillBoard(&b.inBreadcrumbs, seen.Board)
 	}
 }
 

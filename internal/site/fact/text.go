@@ -1,25 +1,30 @@
-package resolve
+package fact
 
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
 	// shingleBytes is the length of the pieces by which texts are compared:
 	// a short word, or two ideographs.
 	shingleBytes = 6
-	// comparedBytes is how much of each text overlap looks at.
+	// comparedBytes is how much of each text Overlap looks at.
 	comparedBytes = 2 << 10
 )
 
-// fold keeps a text's letters and digits, in lower case, so that it compares
+// Fold keeps a text's letters and digits, in lower case, so that it compares
 // equal however it is spaced, wrapped or punctuated, in any script.
-func fold(text string) string {
+func Fold(text string) string { return foldUpTo(text, 2*len(text)) }
+
+func foldUpTo(text string, limit int) string {
 	var b strings.Builder
-	b.Grow(len(text))
+	b.Grow(min(len(text), limit+utf8.UTFMax))
 	for _, r := range text {
 		switch {
+		case b.Len() >= limit:
+			return b.String()
 		case 'a' <= r && r <= 'z' || '0' <= r && r <= '9':
 			b.WriteByte(byte(r))
 		case r >= 'A' && (unicode.IsLetter(r) || unicode.IsDigit(r)):
@@ -29,8 +34,8 @@ func fold(text string) string {
 	return b.String()
 }
 
-// overlap returns the share of the shorter folded text that the other has too.
-func overlap(a, b string) float64 {
+// Overlap returns the share of the shorter folded text that the other has too.
+func Overlap(a, b string) float64 {
 	if len(a) > len(b) {
 		a, b = b, a
 	}

@@ -1,4 +1,4 @@
-package resolve
+package merge
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
 // paging tracks which pages of a thread or board are captured.
@@ -23,12 +24,12 @@ type capturedPage struct {
 }
 
 // add takes captures latest first.
-func (p *paging) add(fact *Fact) {
-	page := capturedPage{canonical: fact.isCanonical(), cut: fact.Truncated, posts: len(fact.Posts), flip: fact.Flip}
-	if fact.Number > 0 {
-		keepBetter(&p.numbered, fact.Number, page)
+func (p *paging) add(seen *fact.Fact) {
+	page := capturedPage{canonical: seen.IsCanonical(), cut: seen.Truncated, posts: len(seen.Posts), flip: seen.Flip}
+	if seen.Number > 0 {
+		keepBetter(&p.numbered, seen.Number, page)
 	} else {
-		keepBetter(&p.unnumbered, cmp.Or(fact.CanonicalURL, fact.URL), page)
+		keepBetter(&p.unnumbered, cmp.Or(seen.CanonicalURL, seen.URL), page)
 	}
 }
 

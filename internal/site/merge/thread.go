@@ -1,21 +1,21 @@
-package resolve
+package merge
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/text/lang"
 )
 
 const (
 	// langSampleBytes is how much of a thread's text its language is told from.
 	langSampleBytes = 1 << 10
-	// sameCrawl is how far apart two captures may be and still be taken to
-	// show a thread in the same state.
-	sameCrawl = 24 * time.Hour
 )
 
 // A thread collects what pages say of one thread. Facts arrive in the order
@@ -28,6 +28,7 @@ type thread struct {
 	// The first page gives the best title, as later ones may add their number.
 	onFirstPage, onOtherPage, inIndex, inEcho forum.Thread
 
+	aliases      map[string]bool
 	paging       paging
 	lastCaptured time.Time
 	copies       copies
@@ -35,39 +36,45 @@ type thread struct {
 	echoing, wholeBeforeEchoes bool
 }
 
-func (t *thread) add(role byte, fact *Fact) {
-	t.basePath, t.declared = cmp.Or(t.basePath, fact.BasePath), cmp.Or(t.declared, fact.Lang)
+func (t *thread) add(role byte, seen *fact.Fact) {
+	t.basePath, t.declared = cmp.Or(t.basePath, seen.BasePath), cmp.Or(t.declared, seen.Lang)
+	for _, alias := range seen.Aliases {
+		if t.aliases == nil {
+			t.aliases = map[string]bool{}
+		}
+		t.aliases[strings.Clone(alias)] = true
+	}
 	switch {
 	case role == listed:
-		fillThread(&t.inIndex, fact.Thread, nil)
+		fillThread(&t.inIndex, seen.Thread, nil)
 		return
 	case role == echoed:
-		fillThread(&t.inEcho, fact.Thread, fact.Board)
-		t.addEcho(fact)
+		fillThread(&t.inEcho, seen.Thread, seen.Board)
+		t.addEcho(seen)
 		return
-	case fact.Number == 1:
-		fillThread(&t.onFirstPage, fact.Thread, fact.Board)
+	case seen.Number == 1:
+		fillThread(&t.onFirstPage, seen.Thread, seen.Board)
 	default:
-		fillThread(&t.onOtherPage, fact.Thread, fact.Board)
+		fillThread(&t.onOtherPage, seen.Thread, seen.Board)
 	}
-	if len(fact.Posts) == 0 {
+	if len(seen.Posts) == 0 {
 		return
 	}
-	if fact.CapturedAt.After(t.lastCaptured) {
-		t.lastCaptured = fact.CapturedAt
+	if seen.CapturedAt.After(t.lastCaptured) {
+		t.lastCaptured = seen.CapturedAt
 	}
-	t.paging.add(fact)
-	t.copies.addPage(fact, true)
+	t.paging.add(seen)
+	t.copies.addPage(seen, true)
 }
 
 // addEcho lets an echo add posts only to a thread that may lack some. In a
 // thread that is whole, a post that matches none is a misreading.
-func (t *thread) addEcho(fact *Fact) {
+func (t *thread) addEcho(seen *fact.Fact) {
 	if !t.echoing {
 		t.copies.settleCut()
 		t.echoing, t.wholeBeforeEchoes = true, t.paging.summary(t.inIndex.Pages).whole
 	}
-	t.copies.addPage(fact, !t.wholeBeforeEchoes || fact.CapturedAt.Sub(t.lastCaptured) > sameCrawl)
+	t.copies.addPage(seen, !t.wholeBeforeEchoes || seen.CapturedAt.Sub(t.lastCaptured) > fact.SameCrawl)
 }
 
 func fillThread(t, from *forum.Thread, board *forum.Board) {
@@ -84,6 +91,7 @@ func (t *thread) emit(s *Site) error {
 	t.copies.settleCut()
 	posts := inOrder(t.copies.pages)
 	assignIDs(t.id, posts)
+	t.cutEndings(s, posts)
 	linkPosts(posts, t.copies.byNativeID)
 
 	about := t.onFirstPage
@@ -95,7 +103,7 @@ func (t *thread) emit(s *Site) error {
 		ThreadID: t.id, Site: s.Name, BoardID: about.BoardID, URL: about.URL, Title: about.Title, Author: about.Author,
 		RepliesListed: count(about.Replies), Views: count(about.Views), LastModified: micros(about.LastModified),
 		PostsFound: int64(len(posts)), PagesListed: int32(pages.listed), PagesFound: int32(pages.found),
-		Complete: isComplete(pages, posts, about.Replies),
+		Complete: isComplete(pages, posts, about.Replies), Aliases: slices.Sorted(maps.Keys(t.aliases)),
 	}
 	if err := t.emitPosts(s, posts, &row); err != nil {
 		return err
@@ -104,6 +112,18 @@ func (t *thread) emit(s *Site) error {
 		return err
 	}
 	return s.Emit(&row)
+}
+
+// cutEndings comes after the ids are made, so that a post has the same id
+// whether or not enough of its site was captured to show its signature.
+func (t *thread) cutEndings(s *Site, posts []*post) {
+	if s.CutEnding == nil {
+		return
+	}
+	for _, p := range posts {
+		s.CutEnding(t.basePath, &p.Post)
+		p.letters = nil
+	}
 }
 
 // emitPosts also fills in what the posts tell of their thread.

@@ -1,4 +1,4 @@
-package resolve
+package merge
 
 import (
 	"fmt"
@@ -16,6 +16,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
 // rows holds what a merge emitted.
@@ -51,7 +52,7 @@ func (r *rows) emit(row any) error {
 	return nil
 }
 
-func mergeAll(tb testing.TB, pages ...*Fact) *rows {
+func mergeAll(tb testing.TB, pages ...*fact.Fact) *rows {
 	tb.Helper()
 	facts := Facts{Sorter: extsort.New(tb.Context(), 1<<30, tb.TempDir())}
 	defer facts.Sorter.Close()
@@ -73,38 +74,38 @@ func mergeAll(tb testing.TB, pages ...*Fact) *rows {
 
 // parseThreadPage reads a file of a case in testdata. Its name is the page's
 // path and then settings; each line is "id | author | date | text | settings".
-func parseThreadPage(t *testing.T, file txtar.File) *Fact {
+func parseThreadPage(t *testing.T, file txtar.File) *fact.Fact {
 	path, settings, _ := strings.Cut(file.Name, " ")
-	fact := &Fact{Source: Source{URL: "http://f.test/" + path, Status: 200, CapturedAt: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)}}
-	fact.Page = forum.Page{Type: forum.ThreadPage, CanonicalURL: fact.URL, Thread: &forum.Thread{ID: "t"}}
+	seen := &fact.Fact{Source: fact.Source{URL: "http://f.test/" + path, Status: 200, CapturedAt: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)}}
+	seen.Page = forum.Page{Type: forum.ThreadPage, CanonicalURL: seen.URL, Thread: &forum.Thread{ID: "t"}}
 	for setting := range strings.FieldsSeq(settings) {
 		name, value, _ := strings.Cut(setting, "=")
 		n, _ := strconv.Atoi(value)
 		switch name {
 		case "page":
-			fact.Number = n
+			seen.Number = n
 		case "of":
-			fact.Flip = &forum.Flip{Pages: n, HasNext: fact.Number < n}
+			seen.Flip = &forum.Flip{Pages: n, HasNext: seen.Number < n}
 		case "next":
-			fact.Flip = &forum.Flip{HasNext: true}
+			seen.Flip = &forum.Flip{HasNext: true}
 		case "replies":
-			fact.Thread.Replies = &n
+			seen.Thread.Replies = &n
 		case "day":
-			fact.CapturedAt = fact.CapturedAt.AddDate(0, 0, n)
+			seen.CapturedAt = seen.CapturedAt.AddDate(0, 0, n)
 		case "same-as":
-			fact.CanonicalURL = "http://f.test/" + value
+			seen.CanonicalURL = "http://f.test/" + value
 		case "echo":
-			fact.Echo = true
+			seen.Echo = true
 		case "cut":
-			fact.Truncated = true
+			seen.Truncated = true
 		default:
 			t.Fatalf("unknown setting %q", setting)
 		}
 	}
 	for line := range strings.Lines(string(file.Data)) {
-		fact.Posts = append(fact.Posts, parsePost(line))
+		seen.Posts = append(seen.Posts, parsePost(line))
 	}
-	return fact
+	return seen
 }
 
 func parsePost(line string) forum.Post {
@@ -176,7 +177,7 @@ func TestThreads(t *testing.T) {
 				t.Fatal(err)
 			}
 			last := len(archive.Files) - 1
-			var pages []*Fact
+			var pages []*fact.Fact
 			for _, file := range archive.Files[:last] {
 				pages = append(pages, parseThreadPage(t, file))
 			}
@@ -220,9 +221,9 @@ func TestPostIDs(t *testing.T) {
 }
 
 func TestIndexPagesGiveBoardsFlipsAndLinks(t *testing.T) {
-	index := func(url string, number, day int) *Fact {
-		return &Fact{
-			Source: Source{URL: url, Status: 200, CapturedAt: time.Unix(int64(day)*86400, 0)},
+	index := func(url string, number, day int) *fact.Fact {
+		return &fact.Fact{
+			Source: fact.Source{URL: url, Status: 200, CapturedAt: time.Unix(int64(day)*86400, 0)},
 			Page: forum.Page{
 				Type: forum.IndexPage, CanonicalURL: "http://f.test/b" + fmt.Sprint(number), Number: number,
 				Board:   &forum.Board{ID: "b", Name: "Bikes, page " + fmt.Sprint(number)},
@@ -232,7 +233,7 @@ func TestIndexPagesGiveBoardsFlipsAndLinks(t *testing.T) {
 			},
 		}
 	}
-	entry := &Fact{Source: Source{URL: "http://f.test/"}, Page: forum.Page{Type: forum.EntryPage, Boards: []forum.Board{{ID: "b", Name: "Bikes", Threads: new(2)}}}}
+	entry := &fact.Fact{Source: fact.Source{URL: "http://f.test/"}, Page: forum.Page{Type: forum.EntryPage, Boards: []forum.Board{{ID: "b", Name: "Bikes", Threads: new(2)}}}}
 	thread := parseThreadPage(t, txtar.File{Name: "t page=1", Data: []byte("1|ann||hello")})
 	out := mergeAll(t, index("http://f.test/b1?sid=1", 1, 5), index("http://f.test/b1", 1, 1), index("http://f.test/b2", 2, 1), entry, thread)
 
@@ -252,54 +253,14 @@ func TestIndexPagesGiveBoardsFlipsAndLinks(t *testing.T) {
 	check("site totals", [3]int64{out.sites[0].Pages, out.sites[0].Threads, out.sites[0].Posts}, [3]int64{5, 1, 1})
 }
 
-// fillFields sets every field that v reaches.
-func fillFields(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		fillFields(v.Elem())
-	case reflect.Slice:
-		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		fillFields(v.Index(0))
-	case reflect.Struct:
-		if v.Type() == reflect.TypeFor[time.Time]() {
-			v.Set(reflect.ValueOf(time.Unix(1, 0).UTC()))
-			return
-		}
-		for i := range v.NumField() {
-			fillFields(v.Field(i))
-		}
-	case reflect.String:
-		v.SetString("x")
-	case reflect.Bool:
-		v.SetBool(true)
-	default:
-		v.Set(reflect.ValueOf(1).Convert(v.Type()))
-	}
-}
-
-func TestLayoutsKeepEveryField(t *testing.T) {
-	var want Fact
-	fillFields(reflect.ValueOf(&want).Elem())
-	got, err := decodeFact(extsort.Append(nil, &want, factLayout))
-	if err != nil {
-		t.Fatal(err)
-	}
-	got.Links, err = decodeLinks(extsort.Append(nil, &want.Links, linksLayout))
-	got.Threads, got.Boards = []forum.Thread{*got.Thread}, []forum.Board{*got.Board}
-	if err != nil || !reflect.DeepEqual(got, &want) {
-		t.Errorf("a field of package forum is missing from layout.go:\n got %+v, %v\nwant %+v", got, err, want)
-	}
-}
-
 // BenchmarkLongThread is the worst case for matching: one author, no ids, a
 // quote in every post, and every page captured twice. The time for each page
 // should not grow with their number.
 func BenchmarkLongThread(b *testing.B) {
 	for _, size := range []int{100, 1000} {
-		var pages []*Fact
+		var pages []*fact.Fact
 		for number := 1; number <= size; number++ {
-			page := &Fact{Source: Source{URL: fmt.Sprint("http://f.test/", number)}}
+			page := &fact.Fact{Source: fact.Source{URL: fmt.Sprint("http://f.test/", number)}}
 			page.Page = forum.Page{Type: forum.ThreadPage, CanonicalURL: page.URL, Number: number, Thread: &forum.Thread{ID: "t"}}
 			for i := number * 20; i < (number+1)*20; i++ {
 				page.Posts = append(page.Posts, forum.Post{

@@ -1,11 +1,11 @@
-package resolve
+package fact
 
 import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 )
 
-// factLayout has every field but Links and the listings, which Facts.Add stores apart.
+// factLayout has every field but Links, which follow it.
 func factLayout(c *extsort.Codec, f *Fact) {
 	extsort.String(c, &f.Type)
 	extsort.String(c, &f.BasePath)
@@ -18,7 +18,17 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	extsort.Pointer(c, &f.Board, boardLayout)
 	extsort.Pointer(c, &f.Flip, flipLayout)
 	extsort.Slice(c, &f.Posts, postLayout)
+	extsort.Slice(c, &f.Threads, threadLayout)
+	extsort.Slice(c, &f.Boards, boardLayout)
+	extsort.Slice(c, &f.Aliases, extsort.String)
 	extsort.String(c, &f.Problem)
+
+	extsort.Int(c, &f.Standing)
+	c.Bool(&f.Headlined)
+	c.Bool(&f.HasThreadID)
+	extsort.String(c, &f.Layout)
+	extsort.Slice(c, &f.Siblings, extsort.String)
+	extsort.Slice(c, &f.RowLinks, extsort.String)
 
 	extsort.String(c, &f.URL)
 	extsort.Int(c, &f.Status)

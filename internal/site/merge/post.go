@@ -1,4 +1,4 @@
-package resolve
+package merge
 
 import (
 	"cmp"
@@ -6,11 +6,12 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
 // A page is one captured page of a thread.
 type page struct {
-	Source
+	fact.Source
 	name      string // shared by all captures of the page
 	number    int
 	canonical bool
@@ -71,7 +72,7 @@ func (p *post) folded() string {
 		if text == "" && len(p.Quotes) > 0 {
 			text = p.Quotes[0].Text
 		}
-		p.letters = new(cmp.Or(fold(text), text))
+		p.letters = new(cmp.Or(fact.Fold(text), text))
 	}
 	return *p.letters
 }

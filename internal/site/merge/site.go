@@ -1,4 +1,4 @@
-package resolve
+package merge
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
@@ -17,6 +18,8 @@ import (
 type Site struct {
 	Name   string
 	Models []forum.Model
+	// CutEnding, if set, moves an unmarked signature out of a post's text.
+	CutEnding func(basePath string, post *forum.Post)
 	// Status gives the archived HTTP status of a URL on the site, or 0.
 	Status func(url string) (int, error)
 	// Emit takes a pointer to a row of any table, valid only during the call.
@@ -24,7 +27,7 @@ type Site struct {
 	// Counts gets a named count of everything that is dropped.
 	Counts map[string]int64
 
-	original     *Fact // of the pages at hand
+	original     *fact.Fact // of the pages at hand
 	forums       map[string]*forumTotals
 	threadsFound map[string]int64 // by board id
 }
@@ -37,7 +40,7 @@ type forumTotals struct {
 
 // A subject collects the facts about one thread or board.
 type subject interface {
-	add(role byte, fact *Fact)
+	add(role byte, seen *fact.Fact)
 	emit(s *Site) error
 }
 
@@ -70,11 +73,11 @@ func (s *Site) Run(facts iter.Seq2[extsort.Record, error]) error {
 			currentName = append(currentName[:0], r.Key[:end]...)
 			current = newSubject(r.Key[0], string(r.Key[1:end]))
 		}
-		fact, err := decodeFact(r.Value)
+		seen, err := fact.Decode(r.Value)
 		if err != nil {
 			return err
 		}
-		current.add(r.Key[end+1], fact)
+		current.add(r.Key[end+1], seen)
 	}
 	if err := finish(); err != nil {
 		return err
@@ -90,66 +93,65 @@ func newSubject(about byte, id string) subject {
 }
 
 func (s *Site) page(value []byte) error {
-	fact, links, err := decodePage(value)
+	seen, err := fact.Decode(value)
 	if err != nil {
 		return err
 	}
 	row := &table.Page{
-		Site: s.Name, URL: fact.URL, CanonicalURL: fact.CanonicalURL, PageType: string(fact.Type),
-		HTTPStatus: int32(fact.Status), PageNumber: int32(fact.Number),
-		WARCFile: fact.File, WARCOffset: fact.Offset, CapturedAt: knownTime(fact.CapturedAt),
+		Site: s.Name, URL: seen.URL, CanonicalURL: seen.CanonicalURL, PageType: string(seen.Type),
+		HTTPStatus: int32(seen.Status), PageNumber: int32(seen.Number),
+		WARCFile: seen.File, WARCOffset: seen.Offset, CapturedAt: knownTime(seen.CapturedAt),
 	}
-	if fact.Thread != nil {
-		row.ThreadID, row.BoardID = fact.Thread.ID, fact.Thread.BoardID
+	if seen.Thread != nil {
+		row.ThreadID, row.BoardID = seen.Thread.ID, seen.Thread.BoardID
 	}
-	if fact.Board != nil {
-		row.BoardID = fact.Board.ID
+	if seen.Board != nil {
+		row.BoardID = seen.Board.ID
 	}
-	duplicate := s.original != nil && samePage(s.original, fact)
+	duplicate := s.original != nil && samePage(s.original, seen)
 	if duplicate {
 		row.DuplicateOf = s.original.URL
 		s.Counts["pages_duplicate"]++
 	} else {
-		s.original = fact
+		s.original = seen
 	}
-	s.forum(fact.BasePath).pages++
+	s.forum(seen.BasePath).pages++
 	if err := s.Emit(row); err != nil {
 		return err
 	}
-	if err := s.noteLosses(fact); err != nil || duplicate || fact.Type == forum.OtherPage {
+	if err := s.noteLosses(seen); err != nil || duplicate || seen.Type == forum.OtherPage {
 		return err
 	}
-	return s.emitLinks(fact.URL, links)
+	return s.emitLinks(seen)
 }
 
-func samePage(a, b *Fact) bool {
+func samePage(a, b *fact.Fact) bool {
 	return a.Status == b.Status && a.Type == b.Type && a.Echo == b.Echo &&
 		urls.Key(cmp.Or(a.CanonicalURL, a.URL)) == urls.Key(cmp.Or(b.CanonicalURL, b.URL))
 }
 
-func (s *Site) noteLosses(fact *Fact) error {
-	if fact.NeedsJavaScript {
+func (s *Site) noteLosses(seen *fact.Fact) error {
+	if seen.NeedsJavaScript {
 		s.Counts["pages_need_javascript"]++
 	}
-	if fact.Problem == "" {
+	if seen.Problem == "" {
 		return nil
 	}
-	return s.Emit(&table.Error{WARCFile: fact.File, WARCOffset: &fact.Offset, URL: fact.URL, Stage: "extract", Message: fact.Problem})
+	return s.Emit(&table.Error{WARCFile: seen.File, WARCOffset: &seen.Offset, URL: seen.URL, Stage: "extract", Message: seen.Problem})
 }
 
-func (s *Site) emitLinks(pageURL string, encoded []byte) error {
-	links, err := decodeLinks(encoded)
-	if err != nil {
+func (s *Site) emitLinks(seen *fact.Fact) error {
+	if err := seen.UnpackLinks(); err != nil {
 		return err
 	}
 	row := new(table.Link)
-	for _, link := range links {
+	for _, link := range seen.Links {
 		status, err := s.Status(link.URL)
 		if err != nil {
 			return err
 		}
 		*row = table.Link{
-			Site: s.Name, PageURL: pageURL, URL: link.URL, Anchor: link.Anchor,
+			Site: s.Name, PageURL: seen.URL, URL: link.URL, Anchor: link.Anchor,
 			Internal: link.Internal, Kind: string(link.Kind), HTTPStatus: int32(status),
 		}
 		if err := s.Emit(row); err != nil {

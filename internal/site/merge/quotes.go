@@ -1,8 +1,10 @@
-package resolve
+package merge
 
 import (
 	"slices"
 	"strings"
+
+	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
 const (
@@ -52,7 +54,7 @@ func linkQuotesByText(posts []*post) {
 				continue
 			}
 			last = at
-			if text := fold(quote.Text); len(text) >= probeBytes {
+			if text := fact.Fold(quote.Text); len(text) >= probeBytes {
 				holders[text[:probeBytes]] = nil
 				firstBytes.add(text)
 			}
@@ -63,7 +65,7 @@ func linkQuotesByText(posts []*post) {
 			if p.quoted[i] != nil {
 				continue
 			}
-			text := fold(quote.Text)
+			text := fact.Fold(quote.Text)
 			if len(text) >= probeBytes {
 				p.quoted[i] = sourceOf(text, quote.Author, recent(holders[text[:probeBytes]]))
 			} else if text != "" {
@@ -94,10 +96,10 @@ func sourceOf(text, author string, candidates []*post) *post {
 		}
 		whole := strings.Contains(p.folded(), text)
 		if author != "" && strings.EqualFold(author, p.Author) &&
-			(whole || len(text) >= probeBytes && overlap(text, p.folded()) >= minOverlap) {
+			(whole || len(text) >= probeBytes && fact.Overlap(text, p.folded()) >= minOverlap) {
 			return p
 		}
-		if whole && (len(text) >= distinctiveLetters || author == "" && (len(text) >= probeBytes || p.folded() == text)) {
+		if whole && (len(text) >= fact.DistinctiveLetters || author == "" && (len(text) >= probeBytes || p.folded() == text)) {
 			holders = append(holders, p)
 		}
 	}

@@ -1,0 +1,186 @@
+package resolve
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/text/urls"
+)
+
+// The kinds of record in a log, in the order in which they are read.
+const (
+	standingClue byte = iota // by page
+	claimClue                // by the claimed thread: its pages, and the rows that list it
+	urlClue                  // by URL: its pages, and the pagers and rows that lead to it
+	twinClue                 // by all the posts of a page
+	postClue                 // by fingerprint
+	nameClue                 // by page
+	wholeFact                // by page
+)
+
+// A Log takes the observed pages of a site, in any order. Logs of several
+// sorters may be merged.
+type Log struct {
+	Sorter *extsort.Sorter
+	record extsort.Record
+}
+
+// A witness is the page behind a clue.
+type witness struct {
+	page     int
+	standing observe.Standing
+	// title, layout and board are hashes, and 0 where unknown.
+	title, layout, board uint64
+	number               int
+	// hour is that of the capture, from 1970.
+	hour                     int64
+	posts, strongPosts       int
+	canonical, echo, suspect bool
+}
+
+func (w *witness) fields(c *extsort.Codec) {
+	extsort.Int(c, &w.page)
+	extsort.Int(c, &w.standing)
+	c.Uint64(&w.title)
+	c.Uint64(&w.layout)
+	c.Uint64(&w.board)
+	extsort.Int(c, &w.number)
+	extsort.Int(c, &w.hour)
+	extsort.Int(c, &w.posts)
+	extsort.Int(c, &w.strongPosts)
+	c.Bool(&w.canonical)
+	c.Bool(&w.echo)
+	c.Bool(&w.suspect)
+}
+
+// trust orders pages by how likely they are to be a thread's own.
+func (w *witness) trust() int {
+	trust := 2 * int(w.standing)
+	if w.standing < observe.Matched && (w.echo || w.suspect) {
+		trust = min(trust, 2*int(observe.Plausible)) - 1
+	}
+	return trust
+}
+
+// isSound reports a page whose own reading may join threads.
+func (w *witness) isSound() bool { return w.trust() >= 2*int(observe.Plausible) }
+
+func (w *witness) inSameCrawl(other *witness) bool {
+	return max(w.hour-other.hour, other.hour-w.hour) < int64(fact.SameCrawl.Hours())
+}
+
+// rank sorts the best page first: the most trusted, the latest, the one under
+// its own name, and the one that shows the most.
+func (w *witness) rank(hasIDs bool) []byte {
+	rank := binary.BigEndian.AppendUint32([]byte{byte(math.MaxInt8 - w.trust())}, uint32(math.MaxInt32-w.hour/24))
+	rank = extsort.AppendFlag(extsort.AppendFlag(rank, !hasIDs), !w.canonical)
+	rank = append(rank, byte(math.MaxUint8-min(w.posts, math.MaxUint8)))
+	return binary.BigEndian.AppendUint32(rank, uint32(w.page))
+}
+
+// Add logs the page with the given number. Numbers follow the order of the
+// pages' URLs, from 0.
+func (l *Log) Add(page int, f *fact.Fact) error {
+	if f.Thread != nil && len(f.Posts) > 0 {
+		if err := l.addThreadPage(page, f); err != nil {
+			return err
+		}
+	}
+	for row, link := range f.RowLinks {
+		m := &mention{witness: witness{page: page, title: titleHash(f.Threads[row].Title)}, role: asRow, row: row, id: f.Threads[row].ID}
+		if err := cmp.Or(l.mention(claimClue, m.id, nil, m), l.mention(urlClue, urls.Key(link), nil, m)); err != nil {
+			return err
+		}
+	}
+	l.record.Key = binary.BigEndian.AppendUint64(append(l.record.Key[:0], wholeFact), uint64(page))
+	l.record.Value = f.Append(l.record.Value[:0])
+	return l.Sorter.Add(l.record.Key, l.record.Value)
+}
+
+func titleHash(title string) uint64 { return fact.ShortHash(fact.Fold(title)) }
+
+func (l *Log) addThreadPage(page int, f *fact.Fact) error {
+	w := witness{
+		page: page, standing: f.Standing, title: titleHash(f.Thread.Title), layout: fact.ShortHash(f.Layout), board: fact.ShortHash(f.Thread.BoardID),
+		number: f.Number, hour: max(f.CapturedAt.Unix(), 0) / 3600, posts: len(f.Posts),
+		canonical: f.IsCanonical(), echo: f.Echo, suspect: f.Headlined || looksGathered(f.Posts),
+	}
+	prints := make([]fact.Fingerprint, len(f.Posts))
+	for i := range f.Posts {
+		if prints[i] = fact.FingerprintOf(&f.Posts[i], i); prints[i].Strong {
+			w.strongPosts++
+		}
+	}
+	rank := w.rank(prints[len(prints)-1].ID != 0)
+	own := &mention{witness: w, role: asPage}
+	family := xxhash.Sum64String(f.BasePath + f.Layout + navigation.Outline(f.URL))
+	err := cmp.Or(
+		add(l.Sorter, &l.record, standingClue, uint64(page), nil, &standing{w, family}, standingLayout),
+		l.mention(claimClue, f.Thread.ID, rank, own),
+		l.mention(urlClue, urls.Key(urls.StripSession(f.URL)), rank, own),
+		add(l.Sorter, &l.record, nameClue, uint64(page), nil, &name{f.Thread.ID, f.Thread.URL, f.HasThreadID, w.canonical, w.title}, nameLayout),
+	)
+	for _, sibling := range f.Siblings {
+		err = cmp.Or(err, l.mention(urlClue, urls.Key(sibling), nil, &mention{witness: w, role: asSibling}))
+	}
+	return cmp.Or(err, l.addPosts(f, w, rank, prints))
+}
+
+// looksGathered reports posts in the order of search results or of a profile:
+// the newest first, or all by one author.
+func looksGathered(posts []forum.Post) bool {
+	const minOneAuthor = 4
+	if len(posts) >= minOneAuthor && posts[0].AuthorURL != "" && !slices.ContainsFunc(posts, func(p forum.Post) bool { return p.Author != posts[0].Author }) {
+		return true
+	}
+	first, last := posts[0].PostedAt, posts[len(posts)-1].PostedAt
+	return first != nil && last != nil && first.Time.After(last.Time)
+}
+
+func (l *Log) mention(kind byte, key string, rank []byte, m *mention) error {
+	// All orders of one key have one length, so that pages come before what leads to them.
+	order := make([]byte, 1+rankBytes)
+	order[0] = byte(m.role)
+	copy(order[1:], rank)
+	return add(l.Sorter, &l.record, kind, xxhash.Sum64String(key), order, m, mentionLayout)
+}
+
+const rankBytes = 12
+
+// addPosts keys each post within its forum, since two forums on a host may be copies of each other.
+func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Fingerprint) error {
+	forumHash := xxhash.Sum64String(f.BasePath)
+	all, known := binary.BigEndian.AppendUint64(nil, forumHash^w.title^w.layout<<32), false
+	for i, print := range prints {
+		all = extsort.Append(binary.BigEndian.AppendUint64(all, print.Text), &print, func(c *extsort.Codec, p *fact.Fingerprint) { p.Layout(c) })
+		if print.Key() == 0 {
+			continue
+		}
+		known = known || print.Minute != 0 || print.ID != 0 || len(prints) > 1
+		s := sighting{witness: w, Fingerprint: print, forum: forumHash, index: i, marked: f.Posts[i].Signature != "", endings: endingsOf(f.Posts[i].Text)}
+		if i > 0 {
+			s.before = neighbourHash(prints[i-1])
+		}
+		if i+1 < len(prints) {
+			s.after = neighbourHash(prints[i+1])
+		}
+		if err := add(l.Sorter, &l.record, postClue, print.Key()^forumHash, rank, &s, sightingLayout); err != nil {
+			return err
+		}
+	}
+	if !known {
+		return nil
+	}
+	return add(l.Sorter, &l.record, twinClue, xxhash.Sum64(all), rank, &twin{w, f.CanonicalURL}, twinLayout)
+}
+
+func neighbourHash(p fact.Fingerprint) uint64 { return (p.Text+p.Author)>>36 | 1 }
