@@ -31,11 +31,10 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/site
-            - pkg: github.com/threadmill/threadmill/internal/onepage
         4-facades:
           files:
             - "${base-path}/{forum,tree,archive}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/extract
@@ -45,14 +44,14 @@ linters:
         5-crawl:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/crawl
         6-measure:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/measure
@@ -60,7 +59,7 @@ linters:
         7-results:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples,measure}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/output/pseudonym
@@ -70,7 +69,7 @@ linters:
         8-job:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples,measure,output/pseudonym,output/report,explore}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/pseudonym,output/report,explore}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/job
@@ -78,7 +77,7 @@ linters:
         9-commands:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,onepage,examples,measure,output/pseudonym,output/report,explore,job,live}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/pseudonym,output/report,explore,job,live}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/cli

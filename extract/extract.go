@@ -11,7 +11,7 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/onepage"
+	"github.com/threadmill/threadmill/internal/site/onepage"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 

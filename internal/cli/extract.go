@@ -9,8 +9,8 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/explore/export"
-	"github.com/threadmill/threadmill/internal/onepage"
 	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/site/onepage"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 

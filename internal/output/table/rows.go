@@ -169,6 +169,12 @@ type Site struct {
 	Posts   int64 `parquet:"posts"`
 	// Model is a forum.Model as JSON, which is what --models reads.
 	Model string `parquet:"model"`
+	// Kind is forum, qa, mail or imageboard.
+	Kind string `parquet:"kind,optional"`
+	// Quality estimates the F1 of the forum's posts, with no labels. It is NULL without posts.
+	Quality *float64 `parquet:"quality"`
+	// Warnings has each check that failed: what was seen, an example, and what to try.
+	Warnings []string `parquet:"warnings,list"`
 }
 
 // A Metric is one figure in the report.

@@ -47,8 +47,8 @@ func TestJudge(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := f.Judge(tree.ParsePage("https://example.org"+c.target, c.html, time.Time{}, false))
-			if got.Type != want || (len(got.Posts.Posts) > 0) != (want == forum.ThreadPage) {
-				t.Errorf("%s, from %d pages: got %s with %d posts (%s), want %s", c.target, sampled, got.Type, len(got.Posts.Posts), got.Reason, want)
+			if got.TypeAlone() != want || (got.Standing > Doubtful) != (want == forum.ThreadPage) {
+				t.Errorf("%s, from %d pages: got %s with %d posts (%s), want %s", c.target, sampled, got.TypeAlone(), len(got.Posts.Posts), got.Reason, want)
 			}
 		}
 	}

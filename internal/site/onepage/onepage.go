@@ -13,8 +13,9 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/site/fit"
-	"github.com/threadmill/threadmill/internal/site/resolve"
+	"github.com/threadmill/threadmill/internal/site/merge"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -25,19 +26,19 @@ var errCut = errors.New("the page passes a limit on nesting, nodes or links, and
 // of the part that could be read.
 func Posts(r *archive.Response) (posts []forum.Post, err error) {
 	defer contain(&err)
-	fact, _, err := read(r)
-	return fact.Posts, err
+	seen, _, err := read(r)
+	return seen.Posts, err
 }
 
 // Rows is Posts, as rows of the posts table.
 func Rows(r *archive.Response) (rows []table.Post, err error) {
 	defer contain(&err)
-	fact, models, err := read(r)
-	if len(fact.Posts) == 0 {
+	seen, models, err := read(r)
+	if len(seen.Posts) == 0 {
 		return nil, err
 	}
-	rows, resolveErr := rowsOf(&fact, models)
-	return rows, errors.Join(err, resolveErr)
+	rows, mergeErr := rowsOf(&seen, models)
+	return rows, errors.Join(err, mergeErr)
 }
 
 // contain turns a panic into an error, so that a page costs only itself.
@@ -47,34 +48,34 @@ func contain(err *error) {
 	}
 }
 
-func read(r *archive.Response) (fact resolve.Fact, models []forum.Model, err error) {
+func read(r *archive.Response) (seen fact.Fact, models []forum.Model, err error) {
 	page := tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated)
 	defer page.Release()
 	if models = fit.Learn([]*tree.Page{page}); len(models) > 0 {
 		site, err := observe.New(models)
 		if err != nil {
-			return fact, nil, err
+			return seen, nil, err
 		}
-		fact.Page = site.Page(page)
+		seen.Page = site.Page(page)
 	}
 	if page.Cut() {
 		err = errCut
 	}
-	fact.Source = resolve.Source{
+	seen.Source = fact.Source{
 		URL: r.URL, Status: r.Status, CapturedAt: r.CapturedAt, Truncated: r.Truncated || page.Cut(), File: r.File, Offset: r.Offset,
 	}
-	return fact, models, err
+	return seen, models, err
 }
 
-func rowsOf(fact *resolve.Fact, models []forum.Model) (rows []table.Post, err error) {
+func rowsOf(seen *fact.Fact, models []forum.Model) (rows []table.Post, err error) {
 	sorter := extsort.New(context.Background(), math.MaxInt64, "") // a budget that keeps it off the disk
 	defer sorter.Close()
-	facts := resolve.Facts{Sorter: sorter}
-	if err := facts.Add(fact); err != nil {
+	facts := merge.Facts{Sorter: sorter}
+	if err := facts.Add(seen); err != nil {
 		return nil, err
 	}
-	site := resolve.Site{
-		Name: urls.Site(fact.URL), Models: models, Counts: map[string]int64{},
+	site := merge.Site{
+		Name: urls.Site(seen.URL), Models: models, Counts: map[string]int64{},
 		Status: func(string) (int, error) { return 0, nil },
 		Emit: func(row any) error {
 			if post, ok := row.(*table.Post); ok {
