@@ -10,7 +10,6 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
-	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/text/urls"
@@ -122,7 +121,7 @@ func (l *Log) addThreadPage(page int, f *fact.Fact) error {
 	}
 	rank := w.rank(prints[len(prints)-1].ID != 0)
 	own := &mention{witness: w, role: asPage}
-	family := xxhash.Sum64String(f.BasePath + f.Layout + navigation.Outline(f.URL))
+	family := xxhash.Sum64String(f.BasePath + f.Layout + urls.Outline(f.URL))
 	err := cmp.Or(
 		add(l.Sorter, &l.record, standingClue, uint64(page), nil, &standing{w, family}, standingLayout),
 		l.mention(claimClue, f.Thread.ID, rank, own),
