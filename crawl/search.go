@@ -6,12 +6,12 @@ import (
 
 	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
 // forumWords are parts of the words by which sites link to their forums.
-const forumWords = "forum foro fórum foorum форум φόρουμ board bbs community communities comunid communaut gemeinschaft " +
-	"discus diskus dyskus topic thread сообществ 论坛 論壇 社区 掲示板 フォーラム 게시판 포럼 منتد انجمن פורום เว็บบอร์ด diễn"
+var forumWords = words.Of("link.forum")
 
 // A forumSearch orders the links of pages that are no part of a forum: first
 // those that speak of one, then the nearest, and one of each shape before a
@@ -44,7 +44,7 @@ func (s *forumSearch) add(url, anchor string, depth int) {
 	s.seen[url] = true
 	_, target := urls.Split(url)
 	text := strings.ToLower(target + " " + anchor)
-	promising := slices.ContainsFunc(strings.Fields(forumWords), func(word string) bool { return strings.Contains(text, word) })
+	promising := slices.ContainsFunc(forumWords, func(word string) bool { return strings.Contains(text, word) })
 	if promising && !urls.Acts(url) || !urls.Utility(url) {
 		s.hints = append(s.hints, hint{url, urls.Outline(url), depth, promising && !urls.Utility(url)})
 	}

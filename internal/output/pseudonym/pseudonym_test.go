@@ -56,6 +56,7 @@ func TestURL(t *testing.T) {
 		"http://a.test/x.php?t=1;Author_ID=%41nn":  "http://a.test/x.php?t=1;Author_ID=ANN",
 		"http://a.test/members/ann/topics":         "http://a.test/members/ANN/topics",
 		"http://a.test/index.php?/profile/ann/":    "http://a.test/index.php?/profile/ANN/",
+		"http://a.test/mitglied/ann":               "http://a.test/mitglied/ANN",
 		"http://a.test/@ann/7":                     "http://a.test/@ANN/7",
 		"http://ann:pw@a.test/":                    "http://a.test/",
 		"http://a.test/topic/user-guide?page=2&u=": "http://a.test/topic/user-guide?page=2&u=",

@@ -86,16 +86,16 @@ func (f *siteFilter) name(name string) string {
 
 func (f *siteFilter) post(p table.Post) *table.Post {
 	for _, shown := range []*string{&p.PostedAtText, &p.NativePostID} {
-		if mentions(words(*shown), p.Author) {
+		if mentions(spacedWords(*shown), p.Author) {
 			*shown = ""
 		}
 	}
 	p.PageURL, p.Permalink = f.url(p.PageURL), f.url(p.Permalink)
-	if rest, ok := strings.CutPrefix(p.Permalink, p.PageURL); ok && mentions(words(unescaped(rest)), p.Author) {
+	if rest, ok := strings.CutPrefix(p.Permalink, p.PageURL); ok && mentions(spacedWords(unescaped(rest)), p.Author) {
 		p.Permalink = ""
 	}
 	p.Links = slices.DeleteFunc(slices.Clone(p.Links), func(link string) bool {
-		return f.mayBeProfile(link) || mentions(words(unescaped(link)), p.Author)
+		return f.mayBeProfile(link) || mentions(spacedWords(unescaped(link)), p.Author)
 	})
 	p.PostID, p.ReplyTo, p.Author = f.id(p.PostID), f.id(p.ReplyTo), f.name(p.Author)
 	p.Quotes = mapped(p.Quotes, func(q table.Quote) table.Quote {
@@ -183,19 +183,19 @@ func wrapperWords(models []forum.Model) string {
 		all = append(all, model.Templates...)
 	}
 	text, _ := json.Marshal(all) // plain data
-	return words(jsonKeys().ReplaceAllString(string(text), ""))
+	return spacedWords(jsonKeys().ReplaceAllString(string(text), ""))
 }
 
 var jsonKeys = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"name":"\w+"|"\w+":`) })
 
-// words returns the words of a text in lower case, with a space on each side of each.
-func words(text string) string {
+// spacedWords returns the words of a text in lower case, with a space on each side of each.
+func spacedWords(text string) string {
 	fields := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return " " + strings.Join(fields, " ") + " "
 }
 
 func mentions(textWords, name string) bool {
-	name = words(name)
+	name = spacedWords(name)
 	return strings.TrimSpace(name) != "" && strings.Contains(textWords, name)
 }
 

@@ -2,23 +2,18 @@ package pseudonym
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 )
 
 // userWords are the parameters whose value, and the path segments whose
 // successor, is a user's name or number.
-var userWords = []string{
-	"u", "uid", "user", "users", "username", "userid", "usernames", "usernamefilters", "showuser",
-	"author", "authors", "authorid", "poster", "posterid", "starter", "by", "nick", "nickname",
-	"member", "members", "memberid", "profile", "profiles", "people",
-}
+var userWords = words.SetOf("url.user", "url.user-filter")
 
 func isUserWord(word string) bool {
-	word = strings.ToLower(word)
-	return slices.Contains(userWords, word) || slices.Contains(userWords, strings.ReplaceAll(strings.ReplaceAll(word, "_", ""), "-", ""))
+	return userWords.HasFolded(strings.ReplaceAll(strings.ReplaceAll(word, "_", ""), "-", ""))
 }
 
 // url replaces the parts of a URL that by their place name a user, as in

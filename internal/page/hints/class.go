@@ -1,4 +1,4 @@
-// Package hints holds the words by which pages tend to name the parts of a
+// Package hints recognises the words by which pages tend to name the parts of a
 // post, in class names and in visible labels. They are evidence, never
 // requirements: a page without any of them is read by its structure.
 package hints
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -37,47 +38,35 @@ const (
 	Review
 	Aside
 	Advert
-	Opening
 	Count
 )
 
-var classWords = map[Class]string{
-	Body: `postbody postcontent posttext postmsg messagetext messagebody messagecontent msgbody msgtext usercontent usertext bbwrapper
-		cooked commentbody commenttext commentcontent articlebody prose richtext markdown`,
-	Content:   `body content text message msg md wiki txt description`,
-	Post:      `post posting posts postbit reply replies answer question topic thread message msg discussion beitrag`,
-	Author:    `author username nick nickname poster creator bigusername authorname postername postauthor autor auteur pseudo userlink displayname`,
-	Person:    `user name member by byline profile owner login from`,
-	Rank:      `rank usertitle role badge badges group postgroup membergroup status location reputation level flair banner stats label tag tags category`,
-	Avatar:    `avatar gravatar avt userpic photo profilepicture postavatar`,
-	Signature: `signature sig signatur signatures postsignature signaturecontainer usersig firma sign podpis`,
-	Edited:    `edit edited modified lastedit lastedited editedby postedit edittime updated pstatus`,
-	Joined:    `joined join joindate registered regdate registration since`,
-	Latest:    `last latest lastpost lastposter lastreply recent freshness`,
-	Quote:     `quote quotebox blockquote quoteheader quotetitle quotecontent quotemain quotetop quoted zitat citation cita quotation`,
-	Heading:   `title header head heading top subject`,
-	Control: `button buttons btn actions controls options share sharing social reactions likes vote votes voting toolbar menu dropdown
-		popup tooltip thanks expand pagination report`,
-	Preview: `onebox unfurl linkpreview embedly`,
-	Hidden:  `sr screenreader visuallyhidden`,
-	Emoji:   `emoji emojione smilie smilies smiley smileys emoticon emote twemoji`,
-	Code:    `code codebox codeblock`,
-	Comment: `comment comments commentlist kommentar`,
-	Review:  `review reviews reviewer rating stars testimonial testimonials product price`,
-	Aside:   `sidebar aside related similar widget footer recommended trending popular cookie consent modal nav navbar breadcrumb notice notices`,
-	Advert:  `ad ads advert advertisement sponsor sponsored adsense promoted`,
-	Opening: `firstpost question starter opening`,
-	Count:   `postcount posts numposts`,
-}
-
 var classIndex = sync.OnceValue(func() map[string]Class {
-	index := map[string]Class{}
-	for class, words := range classWords {
-		for word := range strings.FieldsSeq(words) {
-			index[strings.ToLower(word)] |= class
-		}
-	}
-	return index
+	return words.Index(map[Class]string{
+		Body:      "class.body",
+		Content:   "class.content",
+		Post:      "class.post",
+		Author:    "class.author",
+		Person:    "class.person",
+		Rank:      "class.rank",
+		Avatar:    "class.avatar",
+		Signature: "class.signature",
+		Edited:    "class.edited",
+		Joined:    "class.joined",
+		Latest:    "class.latest",
+		Quote:     "class.quote",
+		Heading:   "class.heading",
+		Control:   "class.control",
+		Preview:   "class.preview",
+		Hidden:    "class.hidden",
+		Emoji:     "class.emoji",
+		Code:      "class.code",
+		Comment:   "class.comment",
+		Review:    "class.review",
+		Aside:     "class.aside",
+		Advert:    "class.advert",
+		Count:     "class.count",
+	})
 })
 
 // Of returns what an element's class, id and itemprop suggest.

@@ -109,7 +109,7 @@ func (p *Page) addText(c *cells, l *line, n tree.Node, title tree.Link) {
 		switch {
 		case pageLabel(text) > 0 && p.isPageOfRow(link, title):
 			return
-		case hasLetter(text) && len(text) <= maxNameBytes && p.isProfile(link, title) && !p.isDate(text) && !isCountText(text):
+		case hasLetter(text) && len(text) <= maxNameBytes && p.namesUser(link, title) && !p.isDate(text) && !isCountText(text):
 			c.names = append(c.names, name{text, n})
 			text = "|"
 		}
@@ -120,11 +120,14 @@ func (p *Page) addText(c *cells, l *line, n tree.Node, title tree.Link) {
 	l.text = append(append(l.text, text...), ' ')
 }
 
-func (p *Page) isProfile(link, title tree.Link) bool {
+// namesUser reports whether a link in a row is a user's name, and not more of its title.
+func (p *Page) namesUser(link, title tree.Link) bool {
 	switch t := p.target(link); {
+	case !urls.MayBeProfile(link.URL, t.kind):
+		return false
 	case t.kind == urls.Aside:
-		return !strings.Contains(link.URL, "tag")
-	case t.kind != urls.Unknown || t.Jump || link.Fragment != "":
+		return true
+	case t.Jump || link.Fragment != "":
 		return false
 	}
 	return p.target(title).kind != urls.Unknown || urls.Outline(link.URL) != urls.Outline(title.URL)

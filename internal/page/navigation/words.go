@@ -1,11 +1,13 @@
 package navigation
 
 import (
-	_ "embed"
+	"maps"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/threadmill/threadmill/internal/text/words"
 )
 
 // A meaning is a set of things that a word may say.
@@ -28,24 +30,25 @@ const (
 	countWord = repliesWord | commentsWord | viewsWord | threadsWord | postsWord | otherCountWord
 )
 
-//go:embed words.txt
-var wordList string
-
+// lexicon holds each stem both with its * and as a whole word.
 var lexicon = sync.OnceValue(func() map[string]meaning {
-	meanings := map[string]meaning{
-		"next": nextWord, "previous": previousWord, "page": pageWord, "of": ofWord, "replies": repliesWord,
-		"views": viewsWord, "threads": threadsWord, "posts": postsWord, "other-count": otherCountWord,
-		"comments": repliesWord | commentsWord, "by": byWord, "reply-prefix": replyPrefix,
-	}
-	table := map[string]meaning{}
-	for line := range strings.Lines(wordList) {
-		name, words, _ := strings.Cut(line, ":")
-		if m, ok := meanings[name]; ok {
-			for word := range strings.FieldsSeq(words) {
-				table[word] |= m
-				table[strings.TrimSuffix(word, "*")] |= m
-			}
-		}
+	listed := words.Index(map[meaning]string{
+		nextWord:                   "navigation.next",
+		previousWord:               "navigation.previous",
+		pageWord:                   "navigation.page",
+		ofWord:                     "navigation.of",
+		repliesWord:                "navigation.replies",
+		repliesWord | commentsWord: "navigation.comments",
+		viewsWord:                  "navigation.views",
+		threadsWord:                "navigation.threads",
+		postsWord:                  "navigation.posts",
+		otherCountWord:             "navigation.other-count",
+		byWord:                     "navigation.by",
+		replyPrefix:                "navigation.reply-prefix",
+	})
+	table := maps.Clone(listed)
+	for word, m := range listed {
+		table[strings.TrimSuffix(word, "*")] |= m
 	}
 	return table
 })

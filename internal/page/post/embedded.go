@@ -14,17 +14,18 @@ import (
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/post/prose"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
 // The members that may hold each part of a post, the best first. Names are
 // compared in lower case and without underscores.
 var (
-	textKeys   = []string{"cooked", "contenthtml", "bodyhtml", "html", "articlebody", "text", "body", "content", "message", "comment"}
-	authorKeys = []string{"author", "username", "authorname", "user", "creator", "poster", "owner", "by"}
-	nameKeys   = []string{"username", "name", "displayname", "nickname", "login", "handle"}
-	dateKeys   = []string{"datepublished", "datecreated", "createdat", "created", "postedat", "creationdate", "publishedat", "published", "posttime", "timestamp", "date", "time"}
-	idKeys     = []string{"postid", "commentid", "id"}
+	textKeys   = words.Of("json.text")
+	authorKeys = words.Of("json.author")
+	nameKeys   = words.Of("json.name")
+	dateKeys   = words.Of("json.date")
+	idKeys     = words.Of("json.id")
 )
 
 const (

@@ -1,12 +1,12 @@
 // Package gate decides from a page's URL and raw bytes whether the page may
 // belong to a forum, so that most pages of a crawl are never parsed.
 //
-// The evidence is data, in signs.txt: each sign earns points by how often its
-// phrases occur in the right kind of place, and a page passes on their sum. The
-// URL may settle it. Otherwise a glance at a large page decides whether it is
-// worth reading in full; a forum repeats its signs with every post, so some show
-// in any even sample. A miss loses a forum's posts while a false pass only costs
-// a parse, so doubt lets a page through.
+// The evidence is data, in signs.txt and package words: each sign earns points
+// by how often its phrases occur in the right kind of place, and a page passes on
+// their sum. The URL may settle it. Otherwise a glance at a large page decides
+// whether it is worth reading in full; a forum repeats its signs with every post,
+// so some show in any even sample. A miss loses a forum's posts while a false pass
+// only costs a parse, so doubt lets a page through.
 package gate
 
 import "fmt"

@@ -106,7 +106,7 @@ func TestLargePages(t *testing.T) {
 }
 
 func TestEveryNeedleIsFoundAtEitherParity(t *testing.T) {
-	e, err := parseEvidence(regexp.MustCompile(`(?m)^(\[.*\]) (?:name|link|text|label|title) `).ReplaceAllString(signsFile, "$1 anywhere "))
+	e, err := parseEvidence(regexp.MustCompile(`(?m)^(\[.*\] \S+) (?:name|link|text|label|title) `).ReplaceAllString(signsFile, "$1 anywhere "), phrasesOf)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,15 +121,19 @@ func TestEveryNeedleIsFoundAtEitherParity(t *testing.T) {
 }
 
 func TestBadEvidenceIsRefused(t *testing.T) {
-	for _, file := range []string{"orphan", "[a] nowhere 1:1", "[a] text", "[a] text one:1", "[a] text 1:1\nabc", "[a] text 1:1\n(klingon) phrase"} {
-		if _, err := parseEvidence(file); err == nil {
+	phrases := map[string][]phrase{"good": {{text: "phrase"}}, "short": {{text: "abc"}}, "alien": {{"phrasé", []string{"klingon"}}}}
+	for _, file := range []string{"orphan", "[a] good nowhere 1:1", "[a] good text", "[a] good text one:1", "[a] short text 1:1", "[a] alien text 1:1"} {
+		if _, err := parseEvidence(file, func(meaning string) []phrase { return phrases[meaning] }); err == nil {
 			t.Errorf("%q was accepted", file)
 		}
 	}
 }
 
 func TestProbesAgree(t *testing.T) {
-	text := []byte(signsFile)
+	var text []byte
+	for _, n := range loadEvidence().page.needles {
+		text = append(text, n.bytes...)
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		var got, want [batchBlocks]uint32

@@ -2,7 +2,6 @@ package gate
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/threadmill/threadmill/internal/text/words"
 )
 
 //go:embed signs.txt
@@ -61,28 +62,44 @@ type evidence struct {
 }
 
 var loadEvidence = sync.OnceValue(func() *evidence {
-	e, err := parseEvidence(signsFile)
+	e, err := parseEvidence(signsFile, phrasesOf)
 	if err != nil {
 		panic(err) // the file is embedded, and every test loads it
 	}
 	return e
 })
 
-func parseEvidence(file string) (*evidence, error) {
+// A phrase is a sign's text, and the charsets besides UTF-8 in which pages may have it.
+type phrase struct {
+	text     string
+	charsets []string
+}
+
+func phrasesOf(meaning string) []phrase {
+	var phrases []phrase
+	for _, list := range words.Lists(meaning) {
+		charsets := words.In(list.Language, "language.charsets")
+		for _, text := range list.Words() {
+			phrases = append(phrases, phrase{text, charsets})
+		}
+	}
+	return phrases
+}
+
+func parseEvidence(file string, phrasesOf func(meaning string) []phrase) (*evidence, error) {
 	e := new(evidence)
 	var url, page []needle
 	for line := range strings.Lines(file) {
-		var err error
-		switch line = strings.TrimSpace(line); {
-		case line == "" || strings.HasPrefix(line, "# "):
-		case line[0] == '[':
-			err = e.addSign(line)
-		case len(e.signs) == 0:
-			err = errors.New("phrases before any sign")
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		meaning, err := e.addSign(line)
+		switch {
+		case err != nil:
 		case e.signs[len(e.signs)-1].place == inURL:
-			url, err = appendNeedles(url, line, len(e.signs)-1, len("ab"))
+			url, err = e.appendNeedles(url, phrasesOf(meaning))
 		default:
-			page, err = appendNeedles(page, line, len(e.signs)-1, minNeedle)
+			page, err = e.appendNeedles(page, phrasesOf(meaning))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("signs.txt: %q: %w", line, err)
@@ -96,41 +113,42 @@ func parseEvidence(file string) (*evidence, error) {
 	return e, nil
 }
 
-// addSign reads a line such as "[reply buttons] label 1:2 3:4".
-func (e *evidence) addSign(line string) error {
+// addSign reads a line such as "[reply buttons] gate.reply label 1:2 3:4".
+func (e *evidence) addSign(line string) (meaning string, err error) {
 	name, rest, _ := strings.Cut(line[1:], "]")
 	fields := strings.Fields(rest)
-	if len(fields) < 2 || !slices.Contains(placeNames, fields[0]) || len(e.signs) == maxSigns {
-		return fmt.Errorf("want a place of %v, steps, and at most %d signs", placeNames, maxSigns)
+	if len(fields) < 3 || !slices.Contains(placeNames, fields[1]) || len(e.signs) == maxSigns {
+		return "", fmt.Errorf("want a name, a meaning, a place of %v, steps, and at most %d signs", placeNames, maxSigns)
 	}
-	s := sign{name: name, place: place(slices.Index(placeNames, fields[0])), steps: make([]step, len(fields)-1)}
-	for i, field := range fields[1:] {
+	s := sign{name: name, place: place(slices.Index(placeNames, fields[1])), steps: make([]step, len(fields)-2)}
+	for i, field := range fields[2:] {
 		if _, err := fmt.Sscanf(field, "%d:%d", &s.steps[i].count, &s.steps[i].points); err != nil {
-			return err
+			return "", err
 		}
 	}
 	e.signs = append(e.signs, s)
-	return nil
+	return fields[0], nil
 }
 
-// appendNeedles reads a line of phrases, which may start with charsets.
-func appendNeedles(needles []needle, line string, sign, minLength int) ([]needle, error) {
-	var charsets []string
-	if list, ok := strings.CutPrefix(line, "("); ok {
-		list, line, _ = strings.Cut(list, ")")
-		charsets = strings.Fields(list)
-	}
-	for word := range strings.FieldsSeq(line) {
-		phrase := strings.ReplaceAll(word, "~", " ")
-		forms, err := spellings(phrase, charsets)
+// appendNeedles adds the phrases of the last sign. One that two languages share counts once.
+func (e *evidence) appendNeedles(needles []needle, phrases []phrase) ([]needle, error) {
+	sign, seen := len(e.signs)-1, map[string]bool{}
+	for _, p := range phrases {
+		minLength := minNeedle
+		if e.signs[sign].place == inURL {
+			minLength, p.charsets = len("ab"), nil
+		}
+		forms, err := spellings(p.text, p.charsets)
 		if err != nil {
 			return nil, err
 		}
 		for _, form := range forms {
 			if len(form) < minLength {
-				return nil, fmt.Errorf("%q is under %d bytes", phrase, minLength)
+				return nil, fmt.Errorf("%q is under %d bytes", p.text, minLength)
 			}
-			needles = append(needles, needle{phrase, form, sign})
+			if !seen[form] {
+				needles, seen[form] = append(needles, needle{p.text, form, sign}), true
+			}
 		}
 	}
 	return needles, nil
@@ -142,6 +160,9 @@ func appendNeedles(needles []needle, line string, sign, minLength int) ([]needle
 func spellings(phrase string, charsets []string) ([]string, error) {
 	if phrase == "{clock}" {
 		return clockTimes(), nil
+	}
+	if utf8.RuneCountInString(phrase) == len(phrase) {
+		return []string{phrase}, nil // ASCII is the same in them all
 	}
 	cases := []string{phrase}
 	if first, size := utf8.DecodeRuneInString(phrase); size > 1 && unicode.ToUpper(first) != first {
@@ -157,7 +178,7 @@ func spellings(phrase string, charsets []string) ([]string, error) {
 			}
 			encoded, err := charset.NewEncoder().String(text)
 			switch encoded = lowerASCII(encoded); {
-			case err != nil || slices.Contains(forms, encoded): // each charset on a line serves some of its phrases
+			case err != nil || slices.Contains(forms, encoded): // a charset may lack some of its language's letters
 			case len(encoded) < minNeedle:
 				forms = append(forms, encoded+"<", encoded+":", encoded+" ", encoded+"]", encoded+`"`)
 			default:

@@ -6,7 +6,6 @@
 package lang
 
 import (
-	_ "embed"
 	"math/bits"
 	"slices"
 	"strings"
@@ -15,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/abadojack/whatlanggo"
+
+	"github.com/threadmill/threadmill/internal/text/words"
 )
 
 const (
@@ -39,8 +40,8 @@ func Detect(text, declared string) string {
 	if code := byScript(text, declared); code != "" {
 		return code
 	}
-	code, words := byCommonWords(text, declared)
-	if code == "" && words >= minTrigramWords {
+	code, length := byCommonWords(text, declared)
+	if code == "" && length >= minTrigramWords {
 		code = byTrigrams(text)
 	}
 	if code == "" || isVariety(declared, code) {
@@ -52,11 +53,7 @@ func Detect(text, declared string) string {
 // isVariety reports whether the declared language is too close to the detected
 // one for common words to tell them apart.
 func isVariety(declared, detected string) bool {
-	switch detected + ">" + declared {
-	case "hr>bs", "hr>sr", "id>ms", "no>nb", "no>nn", "pt>gl", "es>gl", "nl>af", "bg>mk", "sr>mk", "ru>be":
-		return true
-	}
-	return false
+	return declared != detected && slices.Contains(words.In(detected, "language.varieties"), declared)
 }
 
 // scripts are the blocks of Unicode that nearly one language each is written in.
@@ -100,38 +97,34 @@ func byScript(text, declared string) string {
 	return scripts[best].code
 }
 
-// wordLists has a line for each language: its code and its commonest words.
-//
-//go:embed words.txt
-var wordLists string
-
 type wordIndex struct {
 	codes []string
 	langs map[string]uint64 // a bit for each of codes
 }
 
 var loadWords = sync.OnceValue(func() wordIndex {
-	index := wordIndex{langs: make(map[string]uint64, len(wordLists)/6)}
-	for line := range strings.Lines(wordLists) {
-		fields := strings.Fields(line)
-		for _, word := range fields[1:] {
-			index.langs[word] |= 1 << len(index.codes)
+	const wordsPerLanguage = 40
+	lists := words.Lists("language.common")
+	index := wordIndex{langs: make(map[string]uint64, wordsPerLanguage*len(lists))}
+	for i, list := range lists {
+		for _, word := range list.Words() {
+			index.langs[word] |= 1 << i
 		}
-		index.codes = append(index.codes, fields[0])
+		index.codes = append(index.codes, list.Language)
 	}
 	return index
 })
 
 // byCommonWords returns the language that the text's words settle, if any, and
 // the number of words.
-func byCommonWords(text, declared string) (code string, words int) {
+func byCommonWords(text, declared string) (code string, length int) {
 	index := loadWords()
 	var counts [64]int
 	seen := make([]string, 0, 64)
 	for word := range strings.FieldsSeq(strings.ToLower(text)) {
 		word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
 		if word != "" {
-			words++
+			length++
 		}
 		set := index.langs[word]
 		if set == 0 || slices.Contains(seen, word) {
@@ -156,10 +149,10 @@ func byCommonWords(text, declared string) (code string, words int) {
 	} else if second == 0 && declared == "" {
 		lead = minLead - 1
 	}
-	if best-second < lead || best < min(words/wordsPerCommon, enoughCommon) || best == 0 {
-		return "", words
+	if best-second < lead || best < min(length/wordsPerCommon, enoughCommon) || best == 0 {
+		return "", length
 	}
-	return code, words
+	return code, length
 }
 
 func byTrigrams(text string) string {

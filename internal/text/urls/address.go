@@ -101,7 +101,7 @@ func (r *reading) route(p Param) (isView bool) {
 		r.Echo = true
 	case value.is(jumpWord):
 		r.Jump = true
-	case p.Value == "linear" || p.Value == "flat":
+	case plainView.has(p.Value):
 	default:
 		r.routed |= value
 		return false
@@ -115,9 +115,11 @@ func (r *reading) dropPageSegments() {
 	if n < 2 {
 		return
 	}
-	if head, page, ok := strings.Cut(r.segments[n-1].text, ",page="); ok && number(page) >= 0 {
-		r.segments[n-1].text, r.Page = head, number(page)
-		return
+	for _, label := range habits[pageAfterComma].tokens {
+		if head, page, ok := strings.Cut(r.segments[n-1].text, label); ok && number(page) >= 0 {
+			r.segments[n-1].text, r.Page = head, number(page)
+			return
+		}
 	}
 	stem, extension := cutExtension(r.segments[n-1].text)
 	word := stem[:lettersAt(stem, 0)]
@@ -130,13 +132,13 @@ func (r *reading) dropPageSegments() {
 		r.segments = r.segments[:n-2]
 		r.slash = r.slash || extension != ""
 		return
-	case value >= 0 && (is.is(pageWord) || word == "index" && extension != ""):
+	case value >= 0 && (is.is(pageWord) || pageInFileName.has(word) && extension != ""):
 		r.Page = value
-	case value >= 0 && word == "p" && n > 2 && value < maxPlausiblePage && !roleOf(before).is(threadRoute|boardRoute):
+	case value >= 0 && pageInShortSegment.has(word) && n > 2 && value < maxPlausiblePage && !roleOf(before).is(threadRoute|boardRoute):
 		r.Page = value
 	case afterID && word == stem && is.is(echoWord):
 		r.Echo = true
-	case afterID && word == stem && is.is(jumpWord), afterID && word == "post" && value >= 0 && r.hasThreadRoute():
+	case afterID && word == stem && is.is(jumpWord), afterID && postInSegment.has(word) && value >= 0 && r.hasThreadRoute():
 		r.Jump = true
 	default:
 		return
@@ -167,10 +169,10 @@ func (r *reading) idInQuery() bool {
 	script, _ := r.script()
 	words := script | r.routed
 	at := r.findParam(func(name string, is role) bool {
-		return is.is(threadParam) || words.is(threadRoute) && (name == "d" || strings.EqualFold(name, "id"))
+		return is.is(threadParam) || words.is(threadRoute) && (idInShortParam.has(name) || strings.EqualFold(name, "id"))
 	})
 	if at < 0 {
-		at = r.findParam(func(name string, _ role) bool { return name == "num" && script == 0 })
+		at = r.findParam(func(name string, _ role) bool { return idInOwnScript.has(name) && script == 0 })
 	}
 	kind := Thread
 	if at < 0 && !words.is(threadRoute|weakRoute) {
@@ -208,7 +210,7 @@ func (r *reading) findParam(wanted func(name string, is role) bool) int {
 }
 
 func (r *reading) hasRouter() bool {
-	return slices.ContainsFunc(r.params, func(p Param) bool { return p.Name == "action" || p.Name == "act" })
+	return slices.ContainsFunc(r.params, func(p Param) bool { return routingParam.has(p.Name) })
 }
 
 // isPlaceInThread reports whether p names a post or a page of what the
@@ -217,7 +219,7 @@ func (r *reading) isPlaceInThread(p Param, named string, kind Kind) bool {
 	switch {
 	case !roleOf(p.Name).is(postParam) || !isNumber(p.Value):
 		return false
-	case p.Name == "p" && named == "id":
+	case pageInPostParam.has(p.Name) && named == "id":
 		r.Page = number(p.Value)
 	case kind == Thread:
 		r.Jump = true
@@ -232,7 +234,7 @@ func (r *reading) isPlaceInThread(p Param, named string, kind Kind) bool {
 func (r *reading) cutOffset(value *string) string {
 	end := digitsAt(*value, 0)
 	id, rest := (*value)[:end], (*value)[end:]
-	if len(rest) < 2 || rest[0] != '.' && rest[0] != '/' {
+	if len(rest) < 2 || !offsetInValue.at(rest, 0) {
 		return *value
 	}
 	if offset := number(rest[1:]); offset >= 0 {
@@ -331,7 +333,7 @@ func isScriptSegment(s segment) bool {
 func endsInPost(text string) bool {
 	stem, _ := cutExtension(text)
 	word := strings.TrimRight(stem, "0123456789")
-	return word != stem && (word == "post" || strings.HasSuffix(word, "-post"))
+	return word != stem && postEndsSlug.has(word[strings.LastIndexByte(word, '-')+1:])
 }
 
 // EndsInTitle reports whether a URL's last segment has more words than the name of a board.
@@ -381,7 +383,7 @@ func (r *reading) kindOfRoute(words role, isScript bool) Kind {
 		case is.is(boardRoute) && i+1 < len(r.segments) && !isScript:
 			// What lies deeper may be a sub-board, but is more often a thread.
 			last := r.segments[len(r.segments)-1].text
-			if kind = Board; i+2 < len(r.segments) && (isSlug(last) || HasNumber(last)) && (s.text != "c" || !isNumber(last)) {
+			if kind = Board; i+2 < len(r.segments) && (isSlug(last) || HasNumber(last)) && (!numberedCategory.has(s.text) || !isNumber(last)) {
 				kind = Unknown
 			}
 		}

@@ -23,3 +23,24 @@ func TestPostIDInLink(t *testing.T) {
 		}
 	}
 }
+
+func TestMayBeProfile(t *testing.T) {
+	for url, want := range map[string]bool{
+		"https://vintage.example/users/stagehand": true, host + "/ann": true, host + "/tags/oil": false, host + "/viewtopic.php?t=7": false,
+	} {
+		if MayBeProfile(url, Parse(url, "").Kind) != want {
+			t.Errorf("MayBeProfile(%q) is %v", url, !want)
+		}
+	}
+}
+
+func TestMentions(t *testing.T) {
+	for path, want := range map[string][2]bool{
+		"/Forum2/ShowTopic.php?id=7": {true, true}, "/%D1%84%D0%BE%D1%80%D1%83%D0%BC/": {true, false}, "/questions/7/oil": {false, true},
+		"/how-to-ask-a-question": {false, false}, "/ts/7": {false, false},
+	} {
+		if got := [2]bool{MentionsForum(path), MentionsThread(path)}; got != want {
+			t.Errorf("%s mentions a forum and a thread: %v, want %v", path, got, want)
+		}
+	}
+}

@@ -3,24 +3,38 @@ package urls
 import (
 	"slices"
 	"strings"
+
+	"github.com/threadmill/threadmill/internal/text/words"
 )
+
+// This file asks whether a URL speaks of a forum or a thread at all. It is looser
+// than Parse, since its answers are only evidence and define no id.
 
 var (
-	// A part of an address names a forum if it holds one of forumStems, or is one of forumWords.
-	forumStems = []string{"forum", "foorum", "phpbb", "vbulletin", "xenforo", "messageboard", "форум", "%d1%84%d0%be%d1%80%d1%83%d0%bc"}
-	forumWords = []string{"foro", "foros", "board", "boards", "community", "communities", "comunidad", "comunidade", "communaute", "discuss", "discussion",
-		"discussions", "discourse", "bbs", "talk", "answers", "ask", "diskuse", "diskussion", "dyskusje", "smf", "ubb", "vb", "bb", "mybb", "foren"}
-	threadWords = []string{"thread", "topic", "showpost", "showflat", "discussion", "question", "thema", "tema", "temat", "sujet", "konu", "hilo", "frage", "comments", "t", "d"}
+	forumStems  = withEscaped(words.Of("url.forum-stem"))
+	forumWords  = words.SetOf("url.forum")
+	threadWords = words.SetOf("url.thread")
 )
 
-// MentionsForum passes over the parts with many hyphens, which are titles and may hold any word.
+// withEscaped adds the percent-encoded spellings, in lower case.
+func withEscaped(list []string) []string {
+	for _, word := range list {
+		if escaped := Escape(word); escaped != word {
+			list = append(list, strings.ToLower(escaped))
+		}
+	}
+	return list
+}
+
+// MentionsForum reports a host or a path with a word for a forum. It passes over
+// the parts with many hyphens, which are titles and may hold any word.
 func MentionsForum(address string) bool {
 	for part := range strings.FieldsFuncSeq(strings.ToLower(address), func(r rune) bool { return strings.ContainsRune("/.?&=;", r) }) {
 		if strings.Count(part, "-") > 2 {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' }) {
-			if slices.Contains(forumWords, strings.TrimRight(word, "0123456789")) ||
+			if forumWords.Has(strings.TrimRight(word, "0123456789")) ||
 				slices.ContainsFunc(forumStems, func(stem string) bool { return strings.Contains(word, stem) }) {
 				return true
 			}
@@ -37,10 +51,10 @@ func MentionsThread(path string) bool {
 		word := strings.TrimRight(name, "0123456789")
 		numbered := word != name || strings.ContainsAny(rest[:min(len(rest), 2)], "0123456789")
 		word = strings.TrimPrefix(strings.TrimPrefix(word, "view"), "show")
-		for _, known := range threadWords {
-			if (word == known || len(known) > 1 && word == known+"s") && (numbered || rest == "" && i+1 < len(parts)) {
-				return true
-			}
+		singular := strings.TrimSuffix(word, "s")
+		isKnown := threadWords.Has(word) || len(singular) > 1 && threadWords.Has(singular)
+		if isKnown && (numbered || rest == "" && i+1 < len(parts)) {
+			return true
 		}
 	}
 	return false
@@ -49,4 +63,20 @@ func MentionsThread(path string) bool {
 // HintsAtForum is a quick look at a link, as written, for the commonest words of forums.
 func HintsAtForum(href string) bool {
 	return strings.Contains(href, "forum") || strings.Contains(href, "board") || strings.Contains(href, "thread")
+}
+
+// NamesForum reports whether a URL ends in a word such as "forum" or "boards".
+func NamesForum(url string) bool {
+	const maxBytes = 100
+	if len(url) > maxBytes || strings.Contains(url, "?") {
+		return false
+	}
+	for path := strings.TrimSuffix(url[len(Origin(url)):], "/"); path != ""; {
+		at := strings.LastIndexByte(path, '/')
+		stem, _ := cutExtension(path[at+1:])
+		if path = path[:max(at, 0)]; stem != "index" {
+			return roleOf(stem).is(entryWord)
+		}
+	}
+	return false
 }

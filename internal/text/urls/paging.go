@@ -130,3 +130,6 @@ func IsPageOf(first, url string, page int) bool {
 	}
 	return turn.Value == page || turn.Value == page-1 || turn.Value > page && (turn.Value%(page-1) == 0 || (turn.Value-1)%(page-1) == 0)
 }
+
+// IsPosition reports whether a parameter usually holds a page number or an offset.
+func IsPosition(name string) bool { return name == "p" || roleOf(name).is(pageWord|offsetWord) }

@@ -99,7 +99,7 @@ func queryRoute(item string) (label, route string, ok bool) {
 	switch {
 	case indexEither(name, '/', ',') >= 0 || !hasValue && HasNumber(name):
 		route = item
-	case (name == "p" || name == "q" || name == "qa" || name == "r") && strings.Contains(value, "/"):
+	case routeInParam.has(name) && strings.Contains(value, "/"):
 		route = value
 	default:
 		return "", "", false
@@ -211,20 +211,4 @@ func Directory(url string) string {
 	_, target := Split(url)
 	path, _, _ := strings.Cut(target, "?")
 	return path[:strings.LastIndexByte(path, '/')+1]
-}
-
-// NamesForum reports whether a URL ends in a word such as "forum" or "boards".
-func NamesForum(url string) bool {
-	const maxBytes = 100
-	if len(url) > maxBytes || strings.Contains(url, "?") {
-		return false
-	}
-	for path := strings.TrimSuffix(url[len(Origin(url)):], "/"); path != ""; {
-		at := strings.LastIndexByte(path, '/')
-		stem, _ := cutExtension(path[at+1:])
-		if path = path[:max(at, 0)]; stem != "index" {
-			return roleOf(stem).is(entryWord)
-		}
-	}
-	return false
 }

@@ -1,18 +1,23 @@
 package urls
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/text/words"
+)
+
+var postWords = words.SetOf("url.post")
 
 // PostIDIn returns the part of an element's id, or of a fragment, that may be
 // the forum's id for a post: 833 in "p833" or "msg_833_body", x7k2q in "c_x7k2q".
 func PostIDIn(name string) string {
 	found := ""
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' || r == ':' || r == '.' }) {
-		digits := strings.TrimLeftFunc(part, func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' })
-		switch {
-		case digits == "":
-		case isNumber(digits):
-			found = digits
-		case isWordOfID(part):
+		switch afterLabel := part[lettersAt(part, 0):]; {
+		case afterLabel == "":
+		case isNumber(afterLabel):
+			found = afterLabel
+		case isAlphanumericID(part):
 			found = part
 		default:
 			return ""
@@ -21,10 +26,14 @@ func PostIDIn(name string) string {
 	return found
 }
 
-func isWordOfID(text string) bool {
+func isAlphanumericID(text string) bool {
 	const shortest, longest = 5, 40
-	return len(text) >= shortest && len(text) <= longest &&
-		!strings.ContainsFunc(text, func(r rune) bool { return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') })
+	for i := range len(text) {
+		if !isLetter(text[i]) && !isDigit(text[i]) {
+			return false
+		}
+	}
+	return len(text) >= shortest && len(text) <= longest
 }
 
 // PostIDInLink returns the id of the post that a link leads to, or "".
@@ -33,27 +42,19 @@ func PostIDInLink(href string) string {
 	if id := PostIDIn(fragment); id != "" {
 		return id
 	}
-	previous, namesPost := "", false
+	// The id follows a word for a post, directly or as in "/goto/post?id=833".
+	expectsID, namesPost := false, false
 	for word := range strings.FieldsFuncSeq(address, isURLSeparator) {
-		if isNumber(word) && (isPostWord(previous) || previous == "id" && namesPost) {
+		if expectsID && isNumber(word) {
 			return word
 		}
-		previous, namesPost = word, namesPost || isPostWord(word)
+		isPostWord := postWords.HasFolded(word)
+		expectsID = isPostWord || namesPost && word == "id"
+		namesPost = namesPost || isPostWord
 	}
 	return ""
 }
 
 func isURLSeparator(r rune) bool {
 	return r == '/' || r == '?' || r == '&' || r == ';' || r == '=' || r == '-' || r == '.'
-}
-
-func isPostWord(word string) bool {
-	if word == "" || !strings.Contains("pmcPMC", word[:1]) {
-		return false
-	}
-	switch strings.ToLower(word) {
-	case "p", "pid", "post", "posts", "postid", "post_id", "msg", "message", "comment", "cid":
-		return true
-	}
-	return false
 }

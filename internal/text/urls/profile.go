@@ -1,65 +1,74 @@
 package urls
 
-import "strings"
+import (
+	"slices"
+	"strings"
 
-// IsProfile reports whether a link's address looks like that of a user's page.
+	"github.com/threadmill/threadmill/internal/text/words"
+)
+
+var (
+	userWords       = words.SetOf("url.user")
+	userActionWords = words.SetOf("url.user-action")
+	tagWords        = words.Of("url.tag")
+)
+
+// IsProfile reports whether a link, as written, looks like one to a user's page.
 func IsProfile(href string) bool {
 	if href == "" || href[0] == '#' {
 		return false
 	}
 	if _, afterScheme, absolute := strings.Cut(href, "//"); absolute {
-		if _, href, absolute = strings.Cut(afterScheme, "/"); !absolute {
-			return false
-		}
+		_, href, _ = strings.Cut(afterScheme, "/")
 	}
 	if strings.Contains(href, "~") || strings.HasPrefix(href, "@") || strings.Contains(href, "/@") {
 		return true
 	}
-	found, start := false, 0
-	for i := 0; i <= len(href); i++ {
-		if i < len(href) && href[i]|0x20 >= 'a' && href[i]|0x20 <= 'z' {
-			continue
+	found := false
+	// A word at the very end has no user after it.
+	for start, end := 0, lettersAt(href, 0); end < len(href); start, end = end+1, lettersAt(href, end+1) {
+		before, word, after := href[:start], href[start:end], href[end:]
+		if userActionWords.HasFolded(word) && isRouteBetween(before, after) {
+			return false
 		}
-		if word := href[start:i]; word != "" && i < len(href) {
-			opens := start == 0 || href[start-1] != '-' && href[start-1] != '%'
-			switch kindOfURLWord(word) {
-			case userWord:
-				found = found || (opens || href[i] != '-' || i+1 < len(href) && isNumber(href[i+1:i+2])) && len(strings.TrimRight(href[i:], "/")) > 1 && (href[i] != '-' || strings.Count(href[i:], "-") < 4)
-			case actionWord:
-				if start > 0 && (href[start-1] == '=' || href[i] == '.' || href[i] == '?') || start == 0 {
-					return false
-				}
-			}
-		}
-		start = i + 1
+		found = found || userWords.HasFolded(word) && namesUserBetween(before, after)
 	}
 	return found
 }
 
-const (
-	plainWord = iota
-	userWord
-	actionWord
-)
+// isRouteBetween reports whether a word in such a place is the first segment, a script or a parameter's value.
+func isRouteBetween(before, after string) bool {
+	return before == "" || strings.HasSuffix(before, "=") || after[0] == '.' || after[0] == '?'
+}
 
-func kindOfURLWord(word string) int {
-	var lower [16]byte
-	if len(word) > len(lower) {
-		return plainWord
+// namesUserBetween reports whether a word for a user, in such a place, goes on to name one.
+func namesUserBetween(before, after string) bool {
+	if len(strings.TrimRight(after, "/")) <= 1 {
+		return false // the list of members
 	}
-	for i := range len(word) {
-		lower[i] = word[i] | 0x20
+	if after[0] != '-' {
+		return true
 	}
-	switch string(lower[:len(word)]) {
-	case "u", "uid", "user", "users", "userid", "username", "member", "members", "membre", "membres", "miembros", "mitglied", "mitglieder",
-		"profile", "profiles", "profil", "perfil", "profilo", "viewprofile", "showuser", "showprofile", "userinfo", "userprofile", "viewuser",
-		"people", "person", "benutzer", "usuario", "usuarios", "utente", "utilisateur", "uzytkownik", "author", "authors":
-		return userWord
-	case "search", "finduser", "login", "register", "reputation", "private", "pm", "sendmessage", "email", "ucp", "logout", "signup":
-		return actionWord
-	}
-	return plainWord
+	// "user-ann" and "space-uid-7" name users; "a-user-guide" and long slugs are titles.
+	const maxNameHyphens = 3
+	withinSlug := strings.HasSuffix(before, "-") || strings.HasSuffix(before, "%")
+	return (!withinSlug || isDigit(after[1])) && strings.Count(after, "-") <= maxNameHyphens
 }
 
 // IsMemberProfile is IsProfile without the pages of a publication's authors.
 func IsMemberProfile(href string) bool { return IsProfile(href) && !strings.Contains(href, "/author") }
+
+// MayBeProfile is the lenient test for a link in a row of a list, where a URL of
+// the given kind that leads to no thread, board or tag is most likely a user's.
+func MayBeProfile(url string, kind Kind) bool {
+	if kind != Aside {
+		return kind == Unknown
+	}
+	_, target := Split(url)
+	for word := range strings.FieldsFuncSeq(target, isNoLetter) {
+		if slices.ContainsFunc(tagWords, func(tag string) bool { return strings.HasPrefix(word, tag) }) {
+			return false
+		}
+	}
+	return true
+}

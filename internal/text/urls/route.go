@@ -12,7 +12,7 @@ func (r *reading) idInRoute() bool {
 	for i := len(r.segments) - 1; i >= 0; i-- {
 		stem, _ := cutExtension(r.segments[i].text)
 		is := roleOf(stem)
-		isSlug := i > 0 && r.segments[i-1].text == "t" // as "topic" is in "/t/topic/12"
+		isSlug := i > 0 && slugAfterRoute.has(r.segments[i-1].text)
 		if is.is(threadRoute|echoWord) && i+1 < len(r.segments) && !isSlug {
 			r.Echo = r.Echo || is.is(echoWord)
 			r.finishRoute(i, Thread, r.idAfterWord(stem, i+1))
@@ -65,7 +65,7 @@ func (r *reading) finishRoute(i int, kind Kind, found routeID) {
 		}
 	}
 	// A plain-text copy of a forum lives in a directory of its own, with a script.
-	if end > 0 && end < i && scope == "" && (r.segments[end-1].text == "archive" || roleOf(r.segments[end-1].text).is(echoWord)) {
+	if end > 0 && end < i && scope == "" && (archiveDirectory.has(r.segments[end-1].text) || roleOf(r.segments[end-1].text).is(echoWord)) {
 		r.Echo, end = true, end-1
 	}
 	r.Base, r.ID = joinDirectory(r.segments[:end]), scope+r.ID
@@ -91,38 +91,31 @@ func (r *reading) idAfterWord(word string, i int) routeID {
 	rest := r.segments[i:]
 	head, _ := cutExtension(rest[0].text)
 	lead := head[:digitsAt(head, 0)]
-	// Only software with one-letter routes is known to put a post after the id.
-	terse := len(word) == 1
 	var id string
 	used := 1
 	switch {
 	case lead == head && lead != "":
 		id = lead
-		if len(rest) > 1 && !hasNumbersOnly(rest[1].text) && !isView(rest[1].text) {
+		if len(rest) > 1 && !hasNumbersOnly(rest[1].text) && !actionAfterID.has(rest[1].text) {
 			used = 2 // the slug
 		}
-	case lead != "" && head[len(lead)] == ',':
+	case lead != "" && boardAndThread.at(head, len(lead)):
 		id = r.cutCommaList(&rest[0].text)
 	case dottedID(head) != "" && r.notFromTitle(dottedID(head), head):
 		id = dottedID(head)
 	case lead != "" && (head[len(lead)] == '-' || head[len(lead)] == '_') && hasLetter(head) && r.notFromTitle(lead, head):
 		id = lead
-	case terse && len(rest) > 1 && number(rest[1].text) >= minBareID:
+	case idAfterSlug.has(word) && len(rest) > 1 && number(rest[1].text) >= minBareID:
 		id, used = rest[1].text, 2
 	default:
 		return routeID{id: strings.Trim(joinDirectory(rest), "/")}
 	}
-	if tail := rest[used:]; len(tail) == 1 && terse && (used == 2 || lead != head) && isNumber(tail[0].text) {
+	if tail := rest[used:]; len(tail) == 1 && postAfterID.has(word) && (used == 2 || lead != head) && isNumber(tail[0].text) {
 		r.Jump, r.segments = true, r.segments[:i+used]
 	} else if len(tail) > 1 || len(tail) == 1 && tail[0].text != "1" {
 		id += strings.TrimSuffix(joinDirectory(tail), "/")
 	}
 	return routeID{id: id, exact: true}
-}
-
-// isView reports whether a segment after an id is an action, and no slug.
-func isView(text string) bool {
-	return text == "edit" || text == "reply" || text == "quote" || text == "delete"
 }
 
 func hasNumbersOnly(text string) bool {
@@ -136,7 +129,7 @@ func hasLetter(s string) bool {
 
 // dottedID returns the 12 of "slug.12".
 func dottedID(text string) string {
-	if dot := strings.LastIndexByte(text, '.'); dot > 0 && isNumber(text[dot+1:]) {
+	if dot := len(strings.TrimRight(text, "0123456789")) - 1; dot > 0 && idAfterDot.at(text, dot) {
 		return text[dot+1:]
 	}
 	return ""
@@ -175,40 +168,32 @@ func countNumber(text, digits string) int {
 // "slug-t12.html", and rewinds it to the first page where it can.
 func (r *reading) idInSegment(text *string) (Kind, string) {
 	stem, extension := cutExtension(*text)
-	start := 0
-	if kindOfWord(stem[:lettersAt(stem, 0)]) == Unknown || !HasNumber(stem[:min(lettersAt(stem, 0)+2, len(stem))]) {
-		// Not at the start, so at the end, and then only one letter long.
-		if start = strings.LastIndexAny(stem, "-_") + 1; start == 0 || lettersAt(stem, start) != start+1 || !isNumber(stem[start+1:]) {
-			return Unknown, ""
-		}
+	start, ok := labelInSegment(stem)
+	if !ok {
+		return Unknown, ""
 	}
-	word := stem[start:lettersAt(stem, start)]
-	kind := kindOfWord(word)
-	from := start + len(word)
+	from := lettersAt(stem, start)
+	word := stem[start:from]
 	if from < len(stem) && strings.IndexByte("-_,", stem[from]) >= 0 {
 		from++
 	}
+	kind, hasOffset := kindOfWord(word), offsetAfterComma.at(stem, from-1)
 	numbers, end := numberRun(stem, from)
-	if kind == Unknown || len(numbers) == 0 || word == "d" || word == "c" {
+	if kind == Unknown || len(numbers) == 0 || noIDInSegment.has(word) {
 		return Unknown, ""
 	}
 	tail := stem[end:]
-	if cut, ok := r.cutTail(tail, stem[from-1] == ','); ok {
+	if cut, ok := r.cutTail(tail, hasOffset); ok {
 		*text, tail = stem[:end]+cut+extension, ""
 	}
-	if (start > 0 || tail != "") && !r.notFromTitle(numbers[0], stem) || tail != "" && isLetter(tail[0]) {
+	inSlug, runsOn := start > 0 || tail != "", tail != "" && isLetter(tail[0])
+	if runsOn || inSlug && !r.notFromTitle(numbers[0], stem) {
 		return Unknown, ""
 	}
-	switch {
-	case len(numbers) == 2 && stem[from-1] == ',':
-		value := stem[from:end]
-		r.cutOffset(&value)
-		*text, numbers = stem[:from]+value+extension, numbers[:1]
-	case len(numbers) == 3 && word == "thread" && number(numbers[1]) < min(number(numbers[0]), maxPlausiblePage):
-		// The thread, its page, and the page of the board that listed it.
-		r.Page = number(numbers[1])
-		*text, numbers = stem[:from]+numbers[0]+"-1-1"+extension, numbers[:1]
+	if first, ok := r.rewindNumbers(word, stem[from:end], numbers, hasOffset); ok {
+		*text, numbers = stem[:from]+first+extension, numbers[:1]
 	}
+	// A last 0 or 1 may be a second name for the first page.
 	for len(numbers) > 1 && (numbers[len(numbers)-1] == "1" || numbers[len(numbers)-1] == "0") {
 		numbers = numbers[:len(numbers)-1]
 	}
@@ -217,6 +202,29 @@ func (r *reading) idInSegment(text *string) (Kind, string) {
 		return kind, word + strings.Join(numbers, "-")
 	}
 	return kind, strings.Join(numbers, "-")
+}
+
+// labelInSegment finds the word before an id: any at the start, or one letter at the end.
+func labelInSegment(stem string) (start int, ok bool) {
+	if end := lettersAt(stem, 0); kindOfWord(stem[:end]) != Unknown && HasNumber(stem[:min(end+len("-1"), len(stem))]) {
+		return 0, true
+	}
+	start = strings.LastIndexAny(stem, "-_") + 1
+	return start, start > 0 && lettersAt(stem, start) == start+1 && isNumber(stem[start+1:])
+}
+
+// rewindNumbers recognises an offset or a page among the numbers after an id,
+// and returns their run as the first page has it.
+func (r *reading) rewindNumbers(word, run string, numbers []string, hasOffset bool) (first string, ok bool) {
+	switch {
+	case len(numbers) == 2 && hasOffset:
+		r.cutOffset(&run)
+		return run, true
+	case len(numbers) == 3 && pagesAfterID.has(word) && number(numbers[1]) < min(number(numbers[0]), maxPlausiblePage):
+		r.Page = number(numbers[1])
+		return numbers[0] + "-1-1", true
+	}
+	return "", false
 }
 
 func kindOfWord(word string) Kind {

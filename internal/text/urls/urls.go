@@ -1,6 +1,6 @@
 // Package urls takes web addresses apart: the site they belong to, the tokens
-// in them, and the patterns that they share. It looks at no page, and knows
-// no forum software: the words it recognises are priors shared by many.
+// in them, and the patterns that they share. It looks at no page. The words
+// it recognises are priors shared by many engines; engines.go has the habits of few.
 package urls
 
 import (

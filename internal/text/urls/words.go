@@ -3,68 +3,55 @@ package urls
 import (
 	"strings"
 	"sync"
+
+	"github.com/threadmill/threadmill/internal/text/words"
 )
 
 // A role is what a word in a URL usually means. Roles are priors: what a page
 // shows, and what a site's pages have in common, overrule them.
 type role uint32
 
+// The word lists explain each role, under its meaning below.
 const (
-	threadRoute role = 1 << iota // a segment, script or action that shows a thread
-	weakRoute                    // such a word that blogs use too
-	threadParam                  // a parameter that holds a thread's id
-	globalIDs                    // a script whose thread ids are unique across boards
+	threadRoute role = 1 << iota
+	weakRoute
+	threadParam
+	globalIDs
 	boardRoute
 	boardParam
-	pageWord    // goes with a page number
-	offsetWord  // goes with a count of the posts or threads skipped
-	postParam   // holds a post's id
-	jumpWord    // leads to some place in a thread, or to its neighbour
-	echoWord    // names a print view or the like
-	asideWord   // names a search, a profile or a form
-	routerParam // a parameter whose value is a route
-	noiseParam  // changes the order, size or look of a page, or tracks its reader
+	pageWord
+	offsetWord
+	postParam
+	jumpWord
+	echoWord
+	asideWord
+	routerParam
+	noiseParam
 	sessionName
-	entryWord   // the last word in the URL of a forum's entry
-	frontScript // a script that serves every kind of page
+	entryWord
+	frontScript
 )
 
 var roles = sync.OnceValue(func() map[string]role {
-	table := map[string]role{}
-	for r, words := range map[role]string{
-		threadRoute: `topic topics thread threads t d discussion discussions discuss question questions viewtopic
-			showtopic showthread viewthread vthread readthread topicview threadview ftopic forumtopic forumthread
-			read tema temas thema themen sujet sujets topico topicos discussione temat watek konu onderwerp`,
-		weakRoute: `post posts comments node message messages msg showpost viewpost`,
-		threadParam: `t tid topic topicid thread threadid showtopic showthread th discussionid questionid
-			tema thema sujet`,
-		globalIDs: `viewtopic showthread printthread viewthread showtopic discuss`,
-		boardRoute: `forum forums board boards category categories c f viewforum showforum forumdisplay viewboard
-			vtopic subforum foro foros foren`,
-		boardParam: `f fid forum forumid board boardid showforum`,
-		pageWord:   `page pg paged pageno pagenum pagenumber pageindex whichpage seite pagina strona stranica sayfa sivu sida`,
-		offsetWord: `start st offset limitstart skip`,
-		postParam:  `p pid post postid msg msgid messageid comment commentid reply replyid`,
-		jumpWord: `unread latest last lastpost newpost new getlastpost getnewpost getnewcomment getlastcomment
-			findpost findcomment nextoldest nextnewest next previous prev goto prevnext`,
-		echoWord: `print printthread printpage printview printtopic printable printer threaded hybrid lofiversion
-			wap wap2 imode`,
-		asideWord: `search profile profiles member members memberlist user users u author people login logout register ucp
-			usercp posting newreply newthread newtopic editpost misc stats calendar tag tags feed recent
-			issues tickets bugs`,
-		routerParam: `action act do mode mod view module app controller func task op`,
-		noiseParam: `sort sortby sortorder sortfield sortdirection order orderby dir desc asc sk sd datecut daysprune
-			perpage pp limit pagesize postdays postorder topicdays highlight hilit hl extra ref referrer source
-			fbclid gclid srsltid yclid msclkid styleid langid mobile noredirect topicseen`,
-		sessionName: `sid s phpsessid jsessionid aspsessionid sessid session sessionid sess cfid cftoken oscsid zenid`,
-		entryWord:   `forum forums board boards categories foro foros foren community bbs discussions`,
-		frontScript: `index default forum forums board main`,
-	} {
-		for word := range strings.FieldsSeq(words) {
-			table[word] |= r
-		}
-	}
-	return table
+	return words.Index(map[role]string{
+		threadRoute: "route.thread",
+		weakRoute:   "route.post",
+		threadParam: "route.thread-parameter",
+		globalIDs:   "route.global-ids",
+		boardRoute:  "route.board",
+		boardParam:  "route.board-parameter",
+		pageWord:    "route.page",
+		offsetWord:  "route.offset",
+		postParam:   "route.post-parameter",
+		jumpWord:    "route.jump",
+		echoWord:    "route.echo",
+		asideWord:   "route.aside",
+		routerParam: "route.router",
+		noiseParam:  "route.noise",
+		sessionName: "route.session",
+		entryWord:   "route.entry",
+		frontScript: "route.front-script",
+	})
 })
 
 // roleOf looks a word up, whatever its case and however its parts are joined.
@@ -163,6 +150,3 @@ func number(s string) int {
 	}
 	return n
 }
-
-// IsPosition reports whether a parameter usually holds a page number or an offset.
-func IsPosition(name string) bool { return name == "p" || roleOf(name).is(pageWord|offsetWord) }

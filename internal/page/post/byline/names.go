@@ -136,7 +136,7 @@ func nameAmong(words []string, dated bool) string {
 	}
 	for i := 1; i < len(words); i++ {
 		if !hasWord(words[i]) || isWord(words[i], filler) || words[i][0] == '(' || dated && isWord(words[i], hints.SaysOn) {
-			if words = words[:i]; i > 1 && isAuxiliary(words[i-1]) {
+			if words = words[:i]; i > 1 && hints.IsAuxiliary(words[i-1]) {
 				words = words[:i-1]
 			}
 		}
@@ -153,6 +153,3 @@ func hasWord(text string) bool {
 func isWord(text string, meaning hints.Label) bool {
 	return !strings.ContainsAny(text, "_-0123456789") && hints.In(text).Has(meaning)
 }
-
-// isAuxiliary knows the first word of "hat geschrieben", "a écrit" and "ha scritto".
-func isAuxiliary(word string) bool { return word == "hat" || word == "a" || word == "ha" }

@@ -18,6 +18,8 @@ func TestKinds(t *testing.T) {
 		"/f/topic/vote/":                 "utility",
 		"/f/users/ann/":                  "utility",
 		"/index.php?action=profile;u=1":  "utility",
+		"/membre/ann":                    "utility",
+		"/logout#top":                    "acts",
 		"/member-12.html":                "utility",
 		"/t-12-print.html":               "utility",
 		"/f/photo.JPG":                   "utility",
