@@ -29,6 +29,14 @@ type Post struct {
 	Signature string
 	Links     []string // absolute URLs in Text
 	HTML      string   // the body's markup, as the page has it
+	// Markdown is the body as CommonMark with GitHub's tables and strikethrough,
+	// with its quotes in their place.
+	Markdown string
+
+	// Score is the net votes, or else the likes, as shown.
+	Score *int
+	// Accepted says whether the post is marked as the answer or solution.
+	Accepted *bool
 
 	// Method says how the post was found: wrapper, preset, structure or json.
 	Method string

@@ -90,12 +90,13 @@ func TestNoRowKeepsAName(t *testing.T) {
 	post := table.Post{
 		PostID: "1", NativePostID: "zelda-7", ReplyTo: "2", Author: "Zelda", AuthorURL: profile, AvatarURL: profile, AuthorJoined: new(int64(1)),
 		AuthorPostCount: new(int64(1)), PageURL: "http://a.test/t/1", Permalink: "http://a.test/t/1#zelda-7", PostedAtText: "by Zelda, today",
-		Text: "hello", Signature: "Zelda", HTML: "Zelda", Quotes: []table.Quote{{Author: "zelda", Text: "hi", PostID: "2"}},
-		Links: []string{profile, "mailto:zelda@b.test", "https://b.test/@ann", "https://b.test/zelda/code", "http://a.test/t/5#p1", "https://b.test/news"},
+		Text: "hello", Signature: "Zelda", HTML: "Zelda", Markdown: "> [Zelda](" + profile + ") wrote: hi\n\nhello", Score: new(int64(-2)), IsAccepted: new(true),
+		Quotes: []table.Quote{{Author: "zelda", Text: "hi", PostID: "2"}},
+		Links:  []string{profile, "mailto:zelda@b.test", "https://b.test/@ann", "https://b.test/zelda/code", "http://a.test/t/5#p1", "https://b.test/news"},
 	}
 	before, _ := json.Marshal(post)
 	clean, dropped := filter(t, "div.by-zelda", &post,
-		&table.Thread{Author: "Zelda", URL: shared},
+		&table.Thread{Author: "Zelda", URL: shared, Aliases: []string{"of-zelda"}},
 		&table.Board{URL: shared},
 		&table.Flip{URL: shared, FirstURL: shared, LastURL: shared},
 		&table.Page{PageType: "thread", URL: shared, CanonicalURL: shared, DuplicateOf: shared},
@@ -112,7 +113,7 @@ func TestNoRowKeepsAName(t *testing.T) {
 	}
 	zelda := key.Name("a.test", "Zelda")
 	want := &table.Post{
-		PostID: key.id("1"), ReplyTo: key.id("2"), Author: zelda, PageURL: "http://a.test/t/1", Text: "hello",
+		PostID: key.id("1"), ReplyTo: key.id("2"), Author: zelda, PageURL: "http://a.test/t/1", Text: "hello", Score: new(int64(-2)), IsAccepted: new(true),
 		Quotes: []table.Quote{{Author: zelda, Text: "hi", PostID: key.id("2")}}, Links: []string{"http://a.test/t/5#p1", "https://b.test/news"},
 	}
 	if !reflect.DeepEqual(clean[0], want) {

@@ -102,6 +102,7 @@ func (f *siteFilter) post(p table.Post) *table.Post {
 		return table.Quote{Author: f.name(q.Author), Text: q.Text, PostID: f.id(q.PostID)}
 	})
 	p.AuthorURL, p.AuthorJoined, p.AuthorPostCount, p.AvatarURL, p.Signature, p.HTML = "", nil, nil, "", "", ""
+	p.Markdown = "" // it names quoted authors, and links profiles and avatars
 	return &p
 }
 
@@ -133,7 +134,8 @@ func forumRegexes(models []forum.Model) (compiled []*regexp.Regexp) {
 }
 
 func (f *siteFilter) thread(t table.Thread) *table.Thread {
-	t.Author, t.URL = f.name(t.Author), f.url(t.URL)
+	t.Author, t.URL, t.Aliases = f.name(t.Author), f.url(t.URL), mapped(t.Aliases, f.id)
+	slices.Sort(t.Aliases)
 	return &t
 }
 

@@ -52,6 +52,12 @@ type Post struct {
 	WARCOffset      int64      `parquet:"warc_offset"`
 	CapturedAt      *time.Time `parquet:"captured_at,timestamp(microsecond)"`
 	FirstCapturedAt *time.Time `parquet:"first_captured_at,timestamp(microsecond)"`
+
+	// Markdown is the body with its structure, and its quotes in their place.
+	Markdown string `parquet:"markdown,optional"`
+	// Score is the net votes, or else the likes.
+	Score      *int64 `parquet:"score"`
+	IsAccepted *bool  `parquet:"is_accepted"`
 }
 
 // A Quote is a passage that a post repeats.

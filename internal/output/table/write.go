@@ -37,6 +37,7 @@ func (t Table[R]) NewWriter(w io.Writer) *Writer[R] {
 		parquet.DataPageStatistics(false),
 		parquet.SkipPageBounds("text"),
 		parquet.SkipPageBounds("html"),
+		parquet.SkipPageBounds("markdown"),
 		parquet.SkipPageBounds("signature"),
 		parquet.SkipPageBounds("model"),
 		parquet.SkipPageBounds("quotes", "list", "element", "text"),

@@ -63,6 +63,10 @@ func (p *post) absorb(c *post) {
 	p.NativeID, p.moment = cmp.Or(p.NativeID, c.NativeID), cmp.Or(p.moment, c.moment)
 	p.Permalink, p.ReplyToNativeID = cmp.Or(p.Permalink, c.Permalink), cmp.Or(p.ReplyToNativeID, c.ReplyToNativeID)
 	p.Author = cmp.Or(p.Author, c.Author)
+	p.Score, p.Accepted = cmp.Or(p.Score, c.Score), cmp.Or(p.Accepted, c.Accepted)
+	if p.Text == c.Text { // else the copy is cut, or of another edit
+		p.Markdown = cmp.Or(p.Markdown, c.Markdown)
+	}
 }
 
 // folded returns the post's words, or else those that it quotes, for comparing.
@@ -85,6 +89,7 @@ func (p *post) row(of *table.Thread) table.Post {
 		AuthorPostCount: count(p.AuthorPostCount), AvatarURL: p.AvatarURL,
 		PostedAt: micros(p.PostedAt), PostedAtText: p.PostedAtText,
 		Text: p.Text, Signature: p.Signature, Links: p.Links, HTML: p.HTML, Lang: of.Lang,
+		Markdown: p.Markdown, Score: count(p.Score), IsAccepted: p.Accepted,
 		Method: p.Method, Confidence: p.Confidence, Truncated: p.Truncated,
 		WARCFile: p.page.File, WARCOffset: p.page.Offset,
 		CapturedAt: knownTime(p.page.CapturedAt), FirstCapturedAt: knownTime(p.firstCapturedAt),
