@@ -13,10 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/gogs/chardet"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -31,10 +34,7 @@ func Decode(body []byte, contentType string) string {
 	if utf8.Valid(text) && !declaresEscapes(text, contentType) {
 		return string(text)
 	}
-	e := declared(body, contentType)
-	if e == nil {
-		e = guess(body)
-	}
+	e := choose(body, contentType)
 	if e == unicode.UTF8 {
 		body = dropCutRune(body)
 	}
@@ -60,14 +60,51 @@ func declaresEscapes(body []byte, contentType string) bool {
 	return bytes.IndexByte(body, '\x1b') >= 0 && declared(body, contentType) == japanese.ISO2022JP
 }
 
-// declared returns the charset that the header or the page names, or nil. The
-// two that servers name when nobody told them yield to the page's.
-func declared(body []byte, contentType string) encoding.Encoding {
-	header, page := inHeader(contentType), inPage(body)
+// minConfidence is how sure, of 100, the library must be of another script to
+// overrule windows-1252. It gives 10 to any bytes that a two-byte charset allows.
+const minConfidence = 20
+
+// choose picks the charset of a body that is not valid UTF-8.
+func choose(body []byte, contentType string) encoding.Encoding {
+	e := declared(body, contentType)
+	valid := bytes.ToValidUTF8(body, nil)
+	stray, wide := len(body)-len(valid), utf8.RuneCount(valid)-countASCII(valid)
 	switch {
-	case page == nil || page == header:
+	case wide > 2*stray, e == unicode.UTF8 && wide >= stray: // as when a site cuts a title mid-character
+		return unicode.UTF8
+	case e != nil && !isDefault(e):
+		return e
+	}
+	guessed, confidence := guess(body)
+	if isLatin := slices.Contains(latin, guessed); e == charmap.Windows1252 && (isLatin || confidence < minConfidence) {
+		return e
+	}
+	return guessed
+}
+
+// latin has the charsets of the Latin script that the library guesses.
+var latin = []encoding.Encoding{charmap.Windows1250, charmap.Windows1252, charmap.Windows1254, charmap.ISO8859_2}
+
+func countASCII(text []byte) (n int) {
+	for _, c := range text {
+		if c < utf8.RuneSelf {
+			n++
+		}
+	}
+	return n
+}
+
+// isDefault is true of the two charsets that servers and templates name when nobody told them.
+func isDefault(e encoding.Encoding) bool { return e == unicode.UTF8 || e == charmap.Windows1252 }
+
+// declared returns the charset that the header or the page names, or nil, for
+// a body that is not simply UTF-8.
+func declared(body []byte, contentType string) encoding.Encoding {
+	header := inHeader(contentType)
+	if header != nil && !isDefault(header) {
 		return header
-	case header == nil, header == charmap.Windows1252, header == unicode.UTF8 && guess(body) != unicode.UTF8:
+	}
+	if page := inPage(body); page != nil && (header == nil || page != unicode.UTF8) {
 		return page
 	}
 	return header
@@ -75,7 +112,7 @@ func declared(body []byte, contentType string) encoding.Encoding {
 
 // guess does not call DetectBest, which gives a tie to the fastest of its
 // goroutines, so that two runs could differ.
-func guess(body []byte) encoding.Encoding {
+func guess(body []byte) (e encoding.Encoding, confidence int) {
 	// The library reads only 8 KiB, which a page's scripts and menus would fill.
 	var passages []byte
 	for passage := range bytes.FieldsFuncSeq(body, func(r rune) bool { return strings.ContainsRune("<>\"\n", r) }) {
@@ -89,31 +126,49 @@ func guess(body []byte) encoding.Encoding {
 	})
 	for _, result := range results {
 		if e := lookup(result.Charset); e != nil {
-			return e
+			return e, result.Confidence
 		}
 	}
-	return charmap.Windows1252
+	return charmap.Windows1252, 0
 }
 
-var (
-	headerCharset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)charset\s*=\s*["']?([\w:.-]+)`) })
-	pageCharset   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<(?i:meta[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)`)
-	})
-)
+var charsetParameter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:charset|^\?xml[^>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)`)
+})
 
 func inHeader(contentType string) encoding.Encoding {
-	if match := headerCharset().FindStringSubmatch(contentType); match != nil {
+	if match := charsetParameter().FindStringSubmatch(contentType); match != nil {
 		return lookup(match[1])
 	}
 	return nil
 }
 
-func inPage(body []byte) encoding.Encoding {
-	if match := pageCharset().FindSubmatch(body[:min(len(body), declarationReach)]); match != nil {
-		return lookup(string(match[1]))
+// inPage reads tags, so that a declaration in a comment or a script does not count.
+func inPage(body []byte) (e encoding.Encoding) {
+	tokens := html.NewTokenizer(bytes.NewReader(body[:min(len(body), declarationReach)]))
+	for e == nil && tokens.Next() != html.ErrorToken {
+		switch token := tokens.Token(); {
+		case token.Type == html.CommentToken && strings.HasPrefix(token.Data, "?xml"):
+			e = inHeader(token.Data)
+		case token.DataAtom == atom.Meta:
+			e = inMeta(token.Attr)
+		}
 	}
-	return nil
+	return e
+}
+
+func inMeta(attributes []html.Attribute) (e encoding.Encoding) {
+	for _, a := range attributes {
+		switch {
+		case a.Key == "charset":
+			return inHeader("charset=" + a.Val)
+		case a.Key == "content":
+			e = inHeader(a.Val)
+		case a.Key == "property", a.Key == "name" && !strings.EqualFold(a.Val, "content-type"):
+			return nil // a description may speak of charsets
+		}
+	}
+	return e
 }
 
 // lookup returns the charset that browsers use for a label, or nil. A page without
@@ -125,6 +180,9 @@ func lookup(label string) encoding.Encoding {
 	}
 	if name, _ := htmlindex.Name(e); strings.HasPrefix(name, "utf-16") {
 		return nil
+	}
+	if e == simplifiedchinese.GBK {
+		return simplifiedchinese.GB18030 // which adds the four-byte characters
 	}
 	return e
 }

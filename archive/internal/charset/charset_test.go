@@ -1,6 +1,7 @@
 package charset
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -35,6 +36,14 @@ func TestDecode(t *testing.T) {
 		{"Latin-1 means windows-1252", "\x93caf\xe9\x94", "text/html; charset=latin1", "“café”"},
 		{"meta beats a false UTF-8 header", meta + encode(t, russianText, "koi8-r"), "text/html; charset=utf-8", meta + russianText},
 		{"a declaration beats the guess", encode(t, russianText, "ibm866"), "text/html; charset=ibm866", russianText},
+		{"a stray byte in UTF-8 under another label", russianText + "\xd0 ", "text/html; charset=cp1251", russianText + "\uFFFD "},
+		{"falsely UTF-8, in windows-1251", cp1251, "text/html; charset=utf-8", russianText},
+		{"falsely UTF-8, in windows-1252", "<meta charset=utf-8>It\x92s only \xa320 in the shop", "", "<meta charset=utf-8>It’s only £20 in the shop"},
+		{"falsely Latin-1, in another script", cp1251, "text/html; charset=iso-8859-1", russianText},
+		{"a meta in a comment", "<!-- <meta charset=cp1251> -->" + meta + "\xc4.", "", "<!-- <meta charset=cp1251> -->" + meta + "д."},
+		{"a meta in a script", "<script>w('<meta charset=gbk>')</script>" + meta + "\xc4.", "", "<script>w('<meta charset=gbk>')</script>" + meta + "д."},
+		{"a description", "<meta name=description content='charset=gbk'>" + meta + "\xc4.", "", "<meta name=description content='charset=gbk'>" + meta + "д."},
+		{"GB18030 under an older label", encode(t, "茶😀", "gb18030"), "text/html; charset=gb2312", "茶😀"},
 		{"falsely UTF-16", "caf\xe9 noir", "text/html; charset=utf-16", "café noir"},
 		{"unknown label", cp1251, "text/html; charset=none", russianText},
 		{"UTF-16 with a mark", "\xff\xfe<\x00\x34\x04", "", "<д"},
@@ -47,7 +56,7 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func TestDetectsUndeclaredCharsets(t *testing.T) {
+func TestDetectsCharsetsThatAreUndeclaredOrLeftAtADefault(t *testing.T) {
 	for _, c := range []struct{ charsets, text string }{
 		{"cp1251 koi8-r iso-8859-5", russianText},
 		{"cp1251 koi8-r", "Спасибо, помогло"},
@@ -73,8 +82,14 @@ func TestDetectsUndeclaredCharsets(t *testing.T) {
 	} {
 		page := "<html><script>" + strings.Repeat("show(the, menu);\n", 1000) + "</script>" + strings.Repeat(`<div class="post"><b>admin</b><p>`+c.text+"</p></div>\n", 10)
 		for _, charset := range strings.Fields(c.charsets) {
-			if got := Decode([]byte(encode(t, page, charset)), "text/html"); got != page {
-				t.Errorf("%s: got %q, want %q", charset, got[strings.LastIndex(got, "<p>"):], c.text)
+			labels := []string{"", "utf-8"}
+			if charset == "latin1" || !slices.Contains(latin, lookup(charset)) {
+				labels = append(labels, "iso-8859-1")
+			}
+			for _, label := range labels {
+				if got := Decode([]byte(encode(t, page, charset)), "text/html; charset="+label); got != page {
+					t.Errorf("%s as %q: got %q, want %q", charset, label, got[strings.LastIndex(got, "<p>"):], c.text)
+				}
 			}
 		}
 	}
