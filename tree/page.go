@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/threadmill/threadmill/internal/memo"
-
 	"golang.org/x/net/html/atom"
 )
 
@@ -24,11 +22,7 @@ type Page struct {
 	linksOnce sync.Once
 	links     []Link
 	linksCut  bool
-
-	memo memo.Slot
 }
-
-func init() { memo.Of = func(page any) *memo.Slot { return &page.(*Page).memo } }
 
 // ParsePage parses the UTF-8 document that was captured from url.
 func ParsePage(url, html string, capturedAt time.Time, truncated bool) *Page {

@@ -182,7 +182,7 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *fact.Fact 
 	}
 	if page != nil && s.reader != nil {
 		lost = guard(func() {
-			observed := s.pageReader(s.reader, page)
+			observed := s.pageReader(s.reader, page, s.samplePosts[page])
 			if seen.Page, seen.Evidence = observed.Page, observed.Evidence; page.Cut() {
 				seen.Truncated = true
 				seen.Problem = "the page passes a limit on nesting, nodes or links, and was read only up to it"

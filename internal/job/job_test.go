@@ -14,10 +14,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/measure/synth"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/site/fit"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -166,17 +166,17 @@ func TestAPanicCostsOnePage(t *testing.T) {
 	pages := leanPagesOf(plainForum("http://forum.test", 8))
 	bad := pages[slices.IndexFunc(pages, func(p synth.Page) bool { return len(p.Label.Posts) > 0 })]
 	o := over(t, writeWARC(t, pages))
-	o.learner = func(sample []*tree.Page) []forum.Model {
+	o.learner = func(sample []*tree.Page) fit.Result {
 		if slices.ContainsFunc(sample, func(p *tree.Page) bool { return p.URL == bad.URL }) {
 			panic("fault")
 		}
-		return fit.Learn(sample)
+		return fit.Study(sample)
 	}
-	o.pageReader = func(site *observe.Site, p *tree.Page) observe.Observation {
+	o.pageReader = func(site *observe.Site, p *tree.Page, known *post.Result) observe.Observation {
 		if p.URL == bad.URL {
 			panic("fault")
 		}
-		return site.Observe(p)
+		return site.Observe(p, known)
 	}
 	result := mustRun(t, o)
 	if got, want := result.Manifest.Rows["posts"], postsIn(pages)-int64(len(bad.Label.Posts)); got != want || result.Errors != 2 {
@@ -193,15 +193,15 @@ func TestASmallSiteIsParsedOnce(t *testing.T) {
 	o := over(t, writeWARC(t, leanPagesOf(plainForum("http://forum.test", 3))))
 	var learned []*tree.Page
 	var parsedAgain atomic.Int64
-	o.learner = func(sample []*tree.Page) []forum.Model {
+	o.learner = func(sample []*tree.Page) fit.Result {
 		learned = slices.Clone(sample)
-		return fit.Learn(sample)
+		return fit.Study(sample)
 	}
-	o.pageReader = func(site *observe.Site, p *tree.Page) observe.Observation {
+	o.pageReader = func(site *observe.Site, p *tree.Page, known *post.Result) observe.Observation {
 		if !slices.Contains(learned, p) {
 			parsedAgain.Add(1)
 		}
-		return site.Observe(p)
+		return site.Observe(p, known)
 	}
 	if resultOf(t, o); parsedAgain.Load() > 0 {
 		t.Errorf("%d pages were parsed again", parsedAgain.Load())
@@ -236,7 +236,7 @@ func TestSavedModelsReplaceLearning(t *testing.T) {
 
 	o := over(t, file)
 	o.Models = filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), "forum.json"), []byte(model)))
-	o.learner = func([]*tree.Page) []forum.Model { return nil }
+	o.learner = func([]*tree.Page) fit.Result { return fit.Result{} }
 	expectSame(t, "with the saved model", resultOf(t, o), want)
 
 	writeFile(t, filepath.Join(o.Models, "forum.json"), []byte(strings.Replace(model, `"version": 1`, `"version": 1, "engine": "mine"`, 1)))

@@ -160,12 +160,13 @@ func (s *site) addToSample(ctx context.Context, l *loader, wanted []string, limi
 }
 
 // learnFromSample leaves out the pages that make learning panic.
-func (s *site) learnFromSample() (models []forum.Model) {
+func (s *site) learnFromSample() []forum.Model {
+	var result fit.Result
 	pages := slices.DeleteFunc(slices.Collect(maps.Values(s.sample)), func(p *tree.Page) bool { return p == nil })
 	slices.SortFunc(pages, func(a, b *tree.Page) int { return cmp.Compare(a.URL, b.URL) })
-	crash := guard(func() { models = s.learner(slices.Clone(pages)) })
+	crash := guard(func() { result = s.learner(slices.Clone(pages)) })
 	if crash == nil {
-		return models
+		return result.Models
 	}
 	sound := slices.DeleteFunc(slices.Clone(pages), func(p *tree.Page) bool {
 		err := guard(func() { s.learner([]*tree.Page{p}) })
@@ -175,12 +176,13 @@ func (s *site) learnFromSample() (models []forum.Model) {
 		return err != nil
 	})
 	if len(sound) < len(pages) {
-		crash = guard(func() { models = s.learner(sound) })
+		crash = guard(func() { result = s.learner(sound) })
 	}
 	if crash != nil {
 		s.loseSite(crash)
 	}
-	return models
+	s.samplePosts = result.Posts
+	return result.Models
 }
 
 func (s *site) loseSite(cause error) {
@@ -193,7 +195,7 @@ func (s *site) releaseSample() {
 			page.Release()
 		}
 	}
-	s.sample = nil
+	s.sample, s.samplePosts = nil, nil
 }
 
 // A probeSet keeps the URLs of the lowest ranks.

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/measure/score"
 	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/scan/gate"
 	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/site/fit"
@@ -89,8 +89,8 @@ type Options struct {
 	// Tests inject faults through these.
 	wrapFolder func(store.Folder) store.Folder
 	gate       func(url string, body []byte) bool
-	learner    func([]*tree.Page) []forum.Model
-	pageReader func(*observe.Site, *tree.Page) observe.Observation
+	learner    func([]*tree.Page) fit.Result
+	pageReader func(*observe.Site, *tree.Page, *post.Result) observe.Observation
 }
 
 // A UsageError reports Options that make no sense.
@@ -131,7 +131,7 @@ func (o *Options) prepare() error {
 		o.gate = gate.Pass
 	}
 	if o.learner == nil {
-		o.learner = fit.Learn
+		o.learner = fit.Study
 	}
 	if o.pageReader == nil {
 		o.pageReader = (*observe.Site).Observe

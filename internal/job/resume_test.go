@@ -15,6 +15,7 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/store/storetest"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -98,11 +99,11 @@ func TestResumingSkipsFinishedFilesAndChunks(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	var read atomic.Int64
 	o.Workers, o.Memory = 1, 4*minMemory
-	o.pageReader = func(site *observe.Site, p *tree.Page) observe.Observation {
+	o.pageReader = func(site *observe.Site, p *tree.Page, known *post.Result) observe.Observation {
 		if read.Add(1) == int64(len(pages)-2) {
 			interrupt()
 		}
-		return site.Observe(p)
+		return site.Observe(p, known)
 	}
 	if _, err := Run(ctx, o); !errors.Is(err, context.Canceled) {
 		t.Fatalf("the interrupted job gave %v", err)

@@ -11,6 +11,7 @@ import (
 	"github.com/threadmill/threadmill/internal/measure/score"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/spill"
 	"github.com/threadmill/threadmill/internal/site/fact"
@@ -35,6 +36,8 @@ type site struct {
 
 	// sample has the trees of the pages that were learned from.
 	sample map[spill.Capture]*tree.Page
+	// samplePosts has the posts of those that learning has read already.
+	samplePosts map[*tree.Page]*post.Result
 	// models is empty, and reader nil, unless the site has a forum.
 	models []forum.Model
 	reader *observe.Site

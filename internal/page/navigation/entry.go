@@ -1,6 +1,7 @@
 package navigation
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/threadmill/threadmill/internal/text/urls"
@@ -19,13 +20,13 @@ func (p *Page) Entries() []string {
 	}
 	trail := p.Trail()
 	top := slices.IndexFunc(trail, func(crumb tree.Link) bool {
-		return !mayBeEntry(crumb.URL) || crumb.Anchor == p.Title() && crumb != trail[0]
+		return !p.mayBeEntry(crumb.URL) || crumb.Anchor == p.Title() && crumb != trail[0]
 	})
 	if top < 0 {
 		top = len(trail)
 	}
 	for _, crumb := range slices.Backward(trail[:top]) {
-		if urls.NamesForum(crumb.URL) || urls.Parse(crumb.URL, "").Vague {
+		if urls.NamesForum(crumb.URL) || p.Parse(crumb.URL, "").Vague {
 			add(crumb.URL)
 		}
 	}
@@ -33,7 +34,7 @@ func (p *Page) Entries() []string {
 	for _, crumb := range trail[:top] {
 		add(crumb.URL)
 	}
-	base := urls.Origin(p.self) + urls.Parse(p.self, "").Base
+	base := urls.Origin(p.self) + cmp.Or(p.lens.MountOf(p.self), urls.Parse(p.self, "").Base)
 	const maxEntries = 6
 	for _, link := range p.links {
 		isBase := link.URL != p.self && urls.SameDocument(link.URL, base)
@@ -47,7 +48,7 @@ func (p *Page) Entries() []string {
 }
 
 // mayBeEntry reports whether a URL has no id of a board or thread.
-func mayBeEntry(url string) bool {
-	a := urls.Parse(url, "")
+func (p *Page) mayBeEntry(url string) bool {
+	a := p.Parse(url, "")
 	return a.Vague && !a.Jump || urls.NamesForum(url) || a.Kind == urls.Unknown && !urls.HasNumber(a.ID)
 }

@@ -37,7 +37,7 @@ func (l *locator) numberBeyond(known PageLink, url, key string) int {
 	if !ok || known.Number < 2 || !urls.HasNumber(turn.Was) {
 		return 0
 	}
-	a, b := l.rules.Identify(l.of, url, l.title), l.rules.Identify(l.of, known.URL, l.title)
+	a, b := l.Identify(l.of, url, l.title), l.Identify(l.of, known.URL, l.title)
 	if a.Key() != key && b.Key() == key || a.Jump != b.Jump {
 		return 0
 	}
@@ -78,7 +78,7 @@ func (l *locator) rewindByNeighbour() {
 	}
 	rewind := func(previous string) bool {
 		first, number := l.firstPageBefore(previous)
-		address := l.rules.Identify(l.of, first, l.title)
+		address := l.Identify(l.of, first, l.title)
 		if first == "" || address.Vague {
 			return false
 		}
@@ -113,10 +113,10 @@ func (l *locator) firstPageBefore(previous string) (first string, number int) {
 	case err != nil:
 		// The number was added. Any but 2 could be an id, unless it has a label or follows the slug.
 		isPage := turn.Value == 2 || turn.Value <= maxPageSize && (hasLetter(turn.Before) || urls.SharesWords(previous, l.title))
-		if isPage && l.rules.Identify(l.of, previous, l.title).Kind == l.claims[0].address.Kind {
+		if isPage && l.Identify(l.of, previous, l.title).Kind == l.claims[0].address.Kind {
 			return previous, 2
 		}
-	case step >= minOffsetStep && turn.Value%step == 0 && urls.HasNumber(urls.Parse(turn.WithoutNumber(), "").ID):
+	case step >= minOffsetStep && turn.Value%step == 0 && urls.HasNumber(l.Parse(turn.WithoutNumber(), "").ID):
 		return turn.WithoutNumber(), turn.Value/step + 1
 	case step == 1 && (urls.SharesWords(turn.Head, l.title) || stripPageNumber(l.head.title) != l.head.title):
 		return turn.WithoutNumber(), turn.Value // another thread would have another slug
@@ -223,7 +223,7 @@ func (l *locator) neighbours(place *Place) []neighbour {
 		if url == "" || url == l.self || slices.ContainsFunc(found, func(n neighbour) bool { return n.url == url }) {
 			return
 		}
-		a := l.rules.Identify(l.of, url, l.title)
+		a := l.Identify(l.of, url, l.title)
 		if a.Key() == place.Key() {
 			if !a.Echo && (a.Later() && (!a.Jump || direction != 0) || direction != 0 && !a.Jump) {
 				found = append(found, neighbour{url, a, direction})
@@ -289,7 +289,7 @@ func (p *Page) Sequels(first string) []string {
 		if !ok || !turn.FromStart() || link.Fragment != "" || p.InContent(link.Node) || urls.HasView(link.URL) {
 			continue
 		}
-		if a := urls.Parse(link.URL, ""); !a.Echo && !a.Jump && a.Kind != urls.Aside && !slices.Contains(sequels, link.URL) {
+		if a := p.Parse(link.URL, ""); !a.Echo && !a.Jump && a.Kind != urls.Aside && !slices.Contains(sequels, link.URL) {
 			sequels = append(sequels, link.URL)
 		}
 		if len(sequels) == maxNeighbours {

@@ -140,6 +140,7 @@ func (p *Page) tryList(g *group) (List, bool) {
 		return List{}, false
 	}
 	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(p.withoutDates(g.links)), score: score}
+	isMain := g.kind == urls.Thread && p.fillsPage(list.Rows)
 	dated, counted := 0, 0
 	for i := range list.Rows {
 		row := &list.Rows[i]
@@ -147,12 +148,12 @@ func (p *Page) tryList(g *group) (List, bool) {
 		dated += min(len(row.dates), 1)
 		counted += min(len(row.counts), 1)
 		// Give up early on menus, which most groups are.
-		if i >= 5 && dated+counted == 0 {
+		if i >= 5 && dated+counted == 0 && !isMain {
 			return List{}, false
 		}
 	}
 	mostly := func(rows int) bool { return 2*rows > len(g.links) }
-	if list.Counted = mostly(counted); !list.Counted && !mostly(dated) {
+	if list.Counted = mostly(counted); !list.Counted && !mostly(dated) && !isMain {
 		return List{}, false
 	}
 	list.judge(p.labelCounts(&list), mostly(dated))
@@ -163,6 +164,25 @@ func (p *Page) tryList(g *group) (List, bool) {
 		list.score *= lastPostWeight
 	}
 	return list, true
+}
+
+// fillsPage reports whether three or more rows hold most of the page's text, as
+// those of a sidebar do not.
+func (p *Page) fillsPage(rows []Row) bool {
+	const minRows = 3
+	if len(rows) < minRows {
+		return false
+	}
+	inRows, all := 0, 0
+	for n := p.body(); n < tree.Node(p.Len()); n++ {
+		size := len(p.visibleText(n))
+		if all += size; size > 0 {
+			if _, ok := rowAt(rows, n); ok {
+				inRows += size
+			}
+		}
+	}
+	return 2*inRows > all
 }
 
 // These weigh groups that compete for the same rows.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -23,6 +24,7 @@ type Page struct {
 	*tree.Page
 	// rules is nil where nothing is known of the forum's URLs.
 	rules *urls.Rules
+	lens  *urls.Lens
 	// self is the page's URL, and links are those that stay on its site, all
 	// without session ids.
 	self  string
@@ -31,9 +33,10 @@ type Page struct {
 	// says nothing about the page itself.
 	content []Span
 
-	targets map[string]*target
-	lang    string
-	head    head
+	targets   map[string]*target
+	lang      string
+	siteNames []string
+	head      head
 	// The title and the trail are found when first asked for.
 	title *string
 	trail *[]tree.Link
@@ -57,7 +60,7 @@ func Open(page *tree.Page, rules *urls.Rules) *Page {
 	}
 	var drop []string
 	if rules != nil {
-		drop = slices.Clip(rules.DropParams)
+		drop, p.lens = slices.Clip(rules.DropParams), rules.Lens
 	} else {
 		drop = p.SessionParams()
 	}
@@ -70,6 +73,27 @@ func Open(page *tree.Page, rules *urls.Rules) *Page {
 	p.readHead(drop)
 	return p
 }
+
+// OpenThrough prepares to read a page of a forum that has no rules yet. lens may be nil.
+func OpenThrough(page *tree.Page, lens *urls.Lens) *Page {
+	p := Open(page, nil)
+	p.lens = lens
+	return p
+}
+
+// Parse reads a URL with what is known of the forum's.
+func (p *Page) Parse(url, title string) urls.Address { return p.lens.Parse(url, title) }
+
+// Identify returns the address of the thread or board that a link leads to.
+func (p *Page) Identify(of forum.PageType, url, title string) urls.Address {
+	if p.rules == nil {
+		return p.Parse(url, title)
+	}
+	return p.rules.Identify(of, url, title)
+}
+
+// DeclaredTitle returns the page's <title>.
+func (p *Page) DeclaredTitle() string { return p.head.title }
 
 // Self returns the page's URL without its fragment and session id.
 func (p *Page) Self() string { return p.self }

@@ -82,7 +82,7 @@ func (p *Page) Locate(of forum.PageType) Place {
 }
 
 func (l *locator) add(url string, weight int) {
-	l.claims = append(l.claims, claim{url, l.rules.Identify(l.of, url, l.title), weight})
+	l.claims = append(l.claims, claim{url, l.Identify(l.of, url, l.title), weight})
 }
 
 func (l *locator) gatherClaims() {
@@ -102,7 +102,7 @@ func (l *locator) gatherClaims() {
 	}
 	for _, link := range l.links[:l.linksBefore(l.contentStart()+titleReach)] {
 		if link.Anchor == l.title && l.title != "" && !l.leadsElsewhere(link, l.title) {
-			if address := l.rules.Identify(l.of, link.URL, l.title); !address.Vague {
+			if address := l.Identify(l.of, link.URL, l.title); !address.Vague {
 				l.claims = append(l.claims, claim{link.URL, address, titleWeight})
 				break
 			}
@@ -187,11 +187,12 @@ func (l *locator) choosePager() {
 		if j := slices.IndexFunc(l.claims, func(c claim) bool { return urls.IsPageOf(c.url, first, 1) }); j >= 0 {
 			first = l.claims[j].url
 		}
-		address := l.rules.Identify(l.of, first, l.title)
+		written := l.Identify(l.of, first, l.title)
+		address := l.withoutExtras(written)
 		related := false
 		for j := range l.claims {
 			c := &l.claims[j]
-			if first != "" && c.address.Key() != address.Key() && urls.IsPageOf(first, c.url, g.current) {
+			if first != "" && c.address.Key() != address.Key() && (urls.IsPageOf(first, c.url, g.current) || c.address.Key() == written.Key()) {
 				c.address, c.address.Page = address, g.current
 			}
 			related = related || first != "" && c.address.Key() == address.Key()
@@ -201,7 +202,7 @@ func (l *locator) choosePager() {
 		case related && l.turnsPages(g):
 			l.pager = g
 			l.claims = append(l.claims, claim{first, address, pagerWeight})
-		case g.inContent || urls.Parse(g.numbered[0].URL, "").Kind == urls.Aside || l.isBoardOf(address, own):
+		case g.inContent || l.Parse(g.numbered[0].URL, "").Kind == urls.Aside || l.isBoardOf(address, own):
 		case first != "" && (own.Jump && g.unlinked || own.Vague) && !address.Vague:
 			l.pager = g
 			l.claims = append(l.claims, claim{first, address, pagerWeight})
@@ -212,6 +213,17 @@ func (l *locator) choosePager() {
 			return
 		}
 	}
+}
+
+// withoutExtras returns the claim to which a pager's links only add parameters,
+// such as a language, or else the pager's own address.
+func (l *locator) withoutExtras(pager urls.Address) urls.Address {
+	for _, c := range l.claims {
+		if a := c.address; !a.Vague && !a.Jump && urls.HasNumber(a.ID) && urls.Extends(pager.First, a.First) {
+			pager.Base, pager.ID, pager.First = a.Base, a.ID, a.First
+		}
+	}
+	return pager
 }
 
 // isBoardOf reports whether a pager on a thread's page is that of its board.
@@ -241,7 +253,7 @@ func (l *locator) firstPageOf(g *pager) string {
 		if link.Number == g.current {
 			continue
 		}
-		if a := l.rules.Identify(l.of, link.URL, l.title); a.Later() || a.Page > 0 {
+		if a := l.Identify(l.of, link.URL, l.title); a.Later() || a.Page > 0 {
 			return link.URL
 		}
 		later = append(later, link)
@@ -309,7 +321,7 @@ func (l *locator) mostLinkedThread(known urls.Address) (urls.Address, bool) {
 		if l.InContent(link.Node) && (link.Fragment == "" || !strings.HasPrefix(link.URL, urls.Origin(link.URL)+known.Base)) {
 			continue
 		}
-		a := l.rules.Identify(l.of, link.URL, l.title)
+		a := l.Identify(l.of, link.URL, l.title)
 		isThread := a.Kind == urls.Thread || a.Echo || l.rules != nil && l.rules.IsFirst(l.of, a.First)
 		if !isThread || a.Vague || !known.Vague && a.Key() != known.Key() || !l.actsOnThread(link, a) {
 			continue

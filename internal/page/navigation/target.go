@@ -19,7 +19,7 @@ func (p *Page) target(link tree.Link) *target {
 	if t != nil {
 		return t
 	}
-	t = &target{Address: urls.Parse(link.URL, link.Anchor)}
+	t = &target{Address: p.Parse(link.URL, link.Anchor)}
 	if t.kind = t.Kind; p.rules != nil {
 		switch kind := p.rules.Link(link.URL); {
 		case kind == forum.ThreadLink:

@@ -1,6 +1,7 @@
 package navigation
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,6 +25,13 @@ func (p *Page) Title() string {
 		p.title = &title
 	}
 	return *p.title
+}
+
+// SetSiteNames tells which texts stand in the <title> of all the site's pages.
+func (p *Page) SetSiteNames(names []string) { p.siteNames, p.title, p.trail = names, nil, nil }
+
+func (p *Page) isSiteName(text string) bool {
+	return text == p.head.siteName || slices.Contains(p.siteNames, text)
 }
 
 // titleReach is how far into the first post its subject may stand, in nodes.
@@ -90,7 +98,7 @@ func (s *titleSearch) considerHeading(n tree.Node, rank float64) {
 
 func (s *titleSearch) consider(n tree.Node, text string, rank float64) {
 	const minLooseBytes = 8 // a heading this long is not in the <title> by chance
-	if !s.isTitlePart(text) && (rank < 1 || len(text) < minLooseBytes || text == s.head.siteName || !strings.Contains(s.head.title, text)) {
+	if !s.isTitlePart(text) && (rank < 1 || len(text) < minLooseBytes || s.isSiteName(text) || !strings.Contains(s.head.title, text)) {
 		return
 	}
 	if link := s.linkAround(n); link >= 0 && s.leadsElsewhere(s.links[link], text) {
@@ -139,7 +147,7 @@ func (p *Page) titleBonus(text string) float64 {
 func (s *titleSearch) choose(found string) string {
 	heading := s.heading
 	declared := s.head.title
-	if s.head.openGraphTitle != "" && s.head.openGraphTitle != s.head.siteName {
+	if s.head.openGraphTitle != "" && !s.isSiteName(s.head.openGraphTitle) {
 		declared = s.head.openGraphTitle
 	}
 	const sharedBytes = 16 // a <title> may cut a long heading short
@@ -148,7 +156,7 @@ func (s *titleSearch) choose(found string) string {
 		return heading
 	case found != "":
 		return found
-	case heading != "" && heading != s.head.siteName:
+	case heading != "" && !s.isSiteName(heading):
 		return heading
 	}
 	longest := ""
@@ -157,7 +165,7 @@ func (s *titleSearch) choose(found string) string {
 			continue
 		}
 		for part := range strings.SplitSeq(stripPageNumber(declared), separator) {
-			if len(part) > len(longest) && part != s.head.siteName && !s.elsewhere[part] {
+			if len(part) > len(longest) && !s.isSiteName(part) && !s.elsewhere[part] {
 				longest = part
 			}
 		}
@@ -170,7 +178,7 @@ func (s *titleSearch) choose(found string) string {
 
 // isTitlePart reports whether text stands in the <title> between separators.
 func (p *Page) isTitlePart(text string) bool {
-	if text == "" || text == p.head.siteName {
+	if text == "" || p.isSiteName(text) {
 		return false
 	}
 	for _, title := range []string{p.head.title, p.head.openGraphTitle} {

@@ -77,7 +77,7 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 		a := p.target(crumb)
 		isTitle := i == len(trail)-1 && crumb.Anchor == p.Title() && a.Kind != urls.Board
 		isSelf := isTitle || a.Key() == place.Key() || crumb.URL == p.self || crumb.URL == place.First
-		if a.Vague || urls.NamesForum(crumb.URL) && !slices.ContainsFunc(ancestors, func(l tree.Link) bool { return !mayBeEntry(l.URL) }) {
+		if a.Vague || urls.NamesForum(crumb.URL) && !slices.ContainsFunc(ancestors, func(l tree.Link) bool { return !p.mayBeEntry(l.URL) }) {
 			ancestors = nil
 		} else if !isSelf && a.Kind != urls.Aside && !a.Echo {
 			ancestors = append(ancestors, crumb)
@@ -85,7 +85,7 @@ func (p *Page) Ancestors(place Place, entry string) []tree.Link {
 	}
 	// Beside crumbs that are plainly boards, one without an id is a menu's link.
 	if slices.ContainsFunc(ancestors, func(l tree.Link) bool { return p.target(l).kind == urls.Board && urls.HasNumber(p.target(l).ID) }) {
-		ancestors = slices.DeleteFunc(ancestors, func(l tree.Link) bool { return p.target(l).kind != urls.Board && mayBeEntry(l.URL) })
+		ancestors = slices.DeleteFunc(ancestors, func(l tree.Link) bool { return p.target(l).kind != urls.Board && p.mayBeEntry(l.URL) })
 	}
 	return ancestors
 }

@@ -62,9 +62,9 @@ func Demote(page *forum.Page) {
 	*page = forum.Page{Type: forum.OtherPage, BasePath: page.BasePath, Lang: page.Lang, Links: page.Links}
 }
 
-// isHeadlined reports whether nearly every post has a link that reads like the
+// IsHeadlined reports whether nearly every post has a link that reads like the
 // title of some other page. Buttons do not count, since all posts have them.
-func isHeadlined(p *navigation.Page, found post.Result) bool {
+func IsHeadlined(p *navigation.Page, found post.Result) bool {
 	const nearlyAll = 0.8
 	if len(found.Posts) < 2 {
 		return false

@@ -30,6 +30,7 @@ func Compile(model forum.Model) (*Forum, error) {
 	if err != nil {
 		return nil, err
 	}
+	rules.Lens = urls.LensFor(model.BasePath)
 	templates, err := post.Compile(model.Templates)
 	if err != nil {
 		return nil, err
@@ -76,13 +77,18 @@ type judge struct {
 	Verdict
 	own  urls.Address
 	link forum.LinkKind
+	// known, if set, is what the templates find on the page.
+	known *post.Result
 }
 
 // Judge returns the verdict on a page.
-func (f *Forum) Judge(p *tree.Page) Verdict {
-	j := judge{Forum: f, link: forum.OtherLink}
+func (f *Forum) Judge(p *tree.Page) Verdict { return f.judge(p, nil) }
+
+func (f *Forum) judge(p *tree.Page, known *post.Result) Verdict {
+	j := judge{Forum: f, link: forum.OtherLink, known: known}
 	j.Page = navigation.Open(p, f.Rules)
-	j.own = urls.Parse(j.Page.Self(), "")
+	j.Page.SetSiteNames(f.SiteNames)
+	j.own = j.Page.Parse(j.Page.Self(), "")
 	if f.Rules != nil {
 		j.link = f.Rules.Link(j.Page.Self())
 	}
@@ -136,7 +142,7 @@ func (j *judge) hasIndexURL() bool {
 	if j.link == forum.EntryLink || j.link == forum.IndexLink {
 		return true
 	}
-	return j.matches(forum.IndexPage) || j.Rules != nil && j.Rules.IsEntry(j.own.First)
+	return j.matches(forum.IndexPage) || j.link == forum.FlipLink && !j.hasThreadURL() && j.own.Kind == urls.Board || j.Rules != nil && j.Rules.IsEntry(j.own.First)
 }
 
 // hasBareURL reports whether the page is the forum's directory, or a script in it without a query.
@@ -148,7 +154,12 @@ func (j *judge) isAside() bool { return j.link == forum.OtherLink && j.own.Kind 
 
 func (j *judge) tryThread() bool {
 	byURL := j.hasThreadURL() && !j.isAside()
-	found := j.templates.Read(j.Page.Page)
+	var found post.Result
+	if j.known != nil {
+		found = *j.known
+	} else {
+		found = j.templates.Read(j.Page.Page)
+	}
 	if len(found.Posts) == 0 && (byURL || !j.Firm() && !j.isAside()) {
 		found = post.Guess(j.Page.Page)
 	}
@@ -172,7 +183,7 @@ func (j *judge) standing(byURL bool) (Standing, string) {
 	if matched && j.Firm() {
 		return Matched, "it has posts, and the URL of a thread"
 	}
-	j.Headlined = isHeadlined(j.Page, j.Posts)
+	j.Headlined = IsHeadlined(j.Page, j.Posts)
 	switch {
 	case j.isAside():
 		return Doubtful, fmt.Sprintf("it repeats %d posts, under the URL of a search, a profile or a form", len(j.Posts.Posts))
@@ -219,7 +230,7 @@ func Spans(found post.Result) []navigation.Span {
 
 func (j *judge) tryIndex() {
 	byURL := j.hasIndexURL()
-	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.own.Kind != urls.Board && !j.hasBareURL() {
+	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.link != forum.FlipLink && j.own.Kind != urls.Board && !j.hasBareURL() {
 		j.reject("it has no posts, and not the URL of a board")
 		return
 	}
@@ -240,7 +251,7 @@ func (j *judge) tryIndex() {
 		j.reject("it has no posts, and no list of threads or boards")
 	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:
 		j.accept(forum.EntryPage, "it is the entry in another order")
-	case byURL || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
+	case byURL || j.link == forum.FlipLink || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
 		j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
 		j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")

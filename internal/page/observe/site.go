@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -63,20 +64,21 @@ func (s *Site) Page(p *tree.Page) forum.Page {
 
 // Explain is Page, and also says why the page has its type.
 func (s *Site) Explain(p *tree.Page) (page forum.Page, reason string) {
-	seen, reason := s.observe(p)
+	seen, reason := s.observe(p, nil)
 	return seen.Alone(), reason
 }
 
 // Observe returns everything that p shows, and leaves the last word on its
 // thread to package resolve.
-func (s *Site) Observe(p *tree.Page) Observation {
-	seen, _ := s.observe(p)
+// known, if not nil, is what the site's templates find on p.
+func (s *Site) Observe(p *tree.Page, known *post.Result) Observation {
+	seen, _ := s.observe(p, known)
 	return seen
 }
 
-func (s *Site) observe(p *tree.Page) (seen Observation, reason string) {
+func (s *Site) observe(p *tree.Page, known *post.Result) (seen Observation, reason string) {
 	f := s.forumOf(p.URL)
-	r := reader{Verdict: f.Judge(p), forum: f, site: urls.Site(p.URL)}
+	r := reader{Verdict: f.judge(p, known), forum: f, site: urls.Site(p.URL)}
 	r.out.Page = forum.Page{Type: r.Type, BasePath: f.BasePath, CanonicalURL: r.Page.Self(), Lang: p.Lang()}
 	switch r.Type {
 	case forum.ThreadPage:

@@ -13,7 +13,7 @@ import (
 // Guess returns the posts of one page, with no model. Articles and their
 // comments, shops, and lists of threads or members give none.
 func Guess(p *tree.Page) Result {
-	s := study(p)
+	s := study(p, false)
 	if s.best != nil {
 		return s.best.template.result(p, s.best.outlines, byStructure)
 	}
@@ -34,7 +34,7 @@ func unmarked(p *tree.Page, set setting) Result {
 // Explain says, a line at a time, which records on a page looked like posts,
 // and why they were kept or rejected.
 func Explain(p *tree.Page) []string {
-	s := study(p)
+	s := study(p, false)
 	var lines []string
 	for _, r := range s.readings {
 		outcome := "rejected"
@@ -61,10 +61,12 @@ func Explain(p *tree.Page) []string {
 
 // A pageStudy is what one page shows without a model.
 type pageStudy struct {
-	page     *detect.Page
-	setting  setting
-	readings []*reading
-	best     *reading // nil if the page has no posts
+	page    *detect.Page
+	setting setting
+	// supported says that the rest of the site takes the page for a thread.
+	supported bool
+	readings  []*reading
+	best      *reading // nil if the page has no posts
 }
 
 // A reading is one way to see posts on a page.
@@ -82,10 +84,10 @@ type reading struct {
 // the thread, where the first is a long list of related threads.
 const maxRuns = 2
 
-func study(p *tree.Page) *pageStudy {
-	s := &pageStudy{page: detect.Measure(p), setting: settingOf(p)}
+func study(p *tree.Page, supported bool) *pageStudy {
+	s := &pageStudy{page: detect.Measure(p), setting: settingOf(p), supported: supported}
 	set := s.setting
-	hasSign := set.hasForumSign() || slices.ContainsFunc(s.page.Stamps, isJoining)
+	hasSign := supported && !set.publication || set.hasForumSign() || slices.ContainsFunc(s.page.Stamps, isJoining)
 	// With no sign of a forum, a shop or a page without dates is not worth the search.
 	if len(s.page.Stamps)+len(s.page.Names) == 0 || !hasSign && (set.publication || len(s.page.Stamps) == 0) {
 		return s

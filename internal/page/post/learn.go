@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/memo"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -23,46 +22,75 @@ const (
 // most used first. Each page's own guess serves as its labels. The records of
 // like pages are then aligned together, which shows what one page cannot: that
 // a text is template or a signature, and how a page with one post is read.
-func Learn(pages []*tree.Page) []forum.Template {
+func Learn(pages []*tree.Page) []forum.Template { return new(Learner).Learn(pages, false).Sources() }
+
+// A Learner studies each page once, however often it is asked about it. The
+// zero value is ready to use.
+//
+// Its methods take pages as supported where the rest of their site says that
+// they are threads. They then need no sign of a forum of their own.
+type Learner struct{ best map[question]*reading }
+
+type question struct {
+	page      *tree.Page
+	supported bool
+}
+
+func (l *Learner) read(p *tree.Page, supported bool) *reading {
+	r, known := l.best[question{p, supported}]
+	if !known {
+		if l.best == nil {
+			l.best = map[question]*reading{}
+		}
+		r = study(p, supported).best
+		l.best[question{p, supported}] = r
+	}
+	return r
+}
+
+// Confidence returns how sure the page alone makes it that it is a thread, or 0 if it has no posts.
+func (l *Learner) Confidence(p *tree.Page, supported bool) float64 {
+	if r := l.read(p, supported); r != nil {
+		return r.template.confidence
+	}
+	return 0
+}
+
+// Learn is like the function Learn.
+func (l *Learner) Learn(pages []*tree.Page, supported bool) Templates {
 	if t, found := fitPreset(pages); t != nil {
-		return remember(t, found)
+		return Templates{[]*template{t}, found}
 	}
 	var groups []*group
+	taught := map[string]bool{}
 	for _, p := range pages {
 		if slices.ContainsFunc(groups, func(g *group) bool { return g.isLearned() && g.reads(p) }) {
 			continue
 		}
-		if r := study(p).best; r != nil {
-			groups = join(groups, r)
+		// A second copy of a page would make its posts pass for template.
+		if r := l.read(p, supported); r != nil && !taught[r.lastText()] {
+			groups, taught[r.lastText()] = join(groups, r), true
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.weight(), a.weight()) })
-	var templates []*template
-	var sources []forum.Template
+	var ts Templates
 	for _, g := range groups {
 		g.readings = slices.DeleteFunc(g.readings, func(r *reading) bool {
-			return slices.ContainsFunc(templates, func(t *template) bool { return len(t.outlines(r.page())) > 0 })
+			return slices.ContainsFunc(ts.list, func(t *template) bool { return len(t.outlines(r.page())) > 0 })
 		})
-		if len(g.readings) > 0 && len(templates) < maxTemplates {
-			t := g.template()
-			templates, sources = append(templates, t), append(sources, t.source())
+		if len(g.readings) > 0 && len(ts.list) < maxTemplates {
+			ts.list = append(ts.list, g.template())
 		}
 	}
-	if len(pages) == 1 && len(templates) == 1 {
-		return remember(templates[0], []pageOutlines{{pages[0], groups[0].readings[0].outlines}})
+	if len(pages) == 1 && len(ts.list) == 1 {
+		ts.found = []pageOutlines{{pages[0], groups[0].readings[0].outlines}}
 	}
-	return sources
+	return ts
 }
 
-// remember returns a site's only template, and spares Read the pages whose posts it has just found.
-func remember(t *template, found []pageOutlines) []forum.Template {
-	sources := []forum.Template{t.source()}
-	if compiled, err := Compile(sources); err == nil {
-		for _, po := range found {
-			memo.Get(memo.Of(po.page), compiled.key, func() Result { return t.result(po.page, po.outlines, t.method()) })
-		}
-	}
-	return sources
+func (r *reading) lastText() string {
+	last := &r.outlines[len(r.outlines)-1]
+	return last.author + last.Tree.Text(last.body)
 }
 
 // A group is the readings of pages that have one layout.

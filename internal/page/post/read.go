@@ -7,13 +7,11 @@ package post
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/memo"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
 	"github.com/threadmill/threadmill/internal/page/post/prose"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
@@ -49,7 +47,33 @@ const (
 // Templates are a site's templates, ready to run.
 type Templates struct {
 	list []*template
-	key  string // tells these templates from any others
+	// found has what the first of them found while it was being learned.
+	found []pageOutlines
+}
+
+// IsEmpty reports whether there are no templates.
+func (ts Templates) IsEmpty() bool { return len(ts.list) == 0 }
+
+// Sources returns the templates as a model holds them.
+func (ts Templates) Sources() (sources []forum.Template) {
+	for _, t := range ts.list {
+		sources = append(sources, t.source())
+	}
+	return sources
+}
+
+// With returns the templates, followed by those of others that they lack.
+func (ts Templates) With(others Templates) Templates {
+	if ts.IsEmpty() {
+		return others
+	}
+	joined := Templates{list: slices.Clone(ts.list), found: ts.found}
+	for _, t := range others.list {
+		if !slices.Contains(ts.list, t) {
+			joined.list = append(joined.list, t)
+		}
+	}
+	return joined
 }
 
 // Compile prepares templates, or reports what is wrong with the first faulty one.
@@ -62,23 +86,23 @@ func Compile(sources []forum.Template) (Templates, error) {
 		}
 		templates.list = append(templates.list, t)
 	}
-	key, err := json.Marshal(sources)
-	templates.key = string(key)
-	return templates, err
+	return templates, nil
 }
 
 // Read returns the posts that the first fitting template finds. It does not ask
 // whether the page is a thread, so it also reads search results in the same markup.
-// Reading one page twice gives the same slices, so callers must not change them.
 func (ts Templates) Read(p *tree.Page) Result {
-	return memo.Get(memo.Of(p), ts.key, func() Result {
-		for _, t := range ts.list {
-			if outlines := t.outlines(p); len(outlines) > 0 {
-				return t.result(p, outlines, t.method())
-			}
+	for _, po := range ts.found {
+		if po.page == p {
+			return ts.list[0].result(p, po.outlines, ts.list[0].method())
 		}
-		return Result{}
-	})
+	}
+	for _, t := range ts.list {
+		if outlines := t.outlines(p); len(outlines) > 0 {
+			return t.result(p, outlines, t.method())
+		}
+	}
+	return Result{}
 }
 
 // Read compiles templates that Learn gave and reads one page with them.

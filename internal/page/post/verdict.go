@@ -18,6 +18,7 @@ import (
 // weigh returns the cues that apply to a reading.
 func (s *pageStudy) weigh(r *reading) []cue {
 	seen := evidence{setting: s.setting, features: s.measure(r), records: len(r.outlines), bodyLabelled: r.layout.BodyLabelled()}
+	seen.supported = s.supported && seen.isUnopposed()
 	return slices.DeleteFunc(slices.Clone(forumCues), func(c cue) bool { return !c.applies(&seen) })
 }
 
@@ -37,6 +38,14 @@ type evidence struct {
 	features
 	records      int
 	bodyLabelled bool
+	// supported says that the site takes the page for a thread, and nothing on it speaks against that.
+	supported bool
+}
+
+// isUnopposed reports signed and dated records with no article above them.
+func (e *evidence) isUnopposed() bool {
+	const heading = 200 // the weight of a description or a notice
+	return e.named >= 0.5 && e.dated >= 0.5 && e.above < heading && e.opening <= articleText && e.commented < 0.5 && !e.publication
 }
 
 func (e *evidence) lone() bool { return e.records == 1 }

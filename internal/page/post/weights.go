@@ -27,6 +27,7 @@ var forumCues = []cue{
 	{"the address names a forum", 2, func(e *evidence) bool { return e.forumHost || e.forumPath }},
 	{"the address names a thread", 1.5, func(e *evidence) bool { return e.threadPath }},
 	{"links on the page name forums or threads", 0.7, func(e *evidence) bool { return e.forumLinks }},
+	{"the rest of the site takes the page for a thread", 3, func(e *evidence) bool { return e.supported }},
 	{"the markup calls the page a discussion", 3, func(e *evidence) bool { return e.discussion }},
 	{"the markup calls the page an article or a product", -1.5, func(e *evidence) bool { return e.publication && !e.discussion }},
 	{"authors link to profiles on the site", 1.5, func(e *evidence) bool { return e.profiled >= 0.5 }},
@@ -53,9 +54,13 @@ var forumCues = []cue{
 	{"the records have almost no text", -5, func(e *evidence) bool { return e.text < minMeanText*e.records && !e.bodyLabelled }},
 	{"each record is one row of many cells", -4, func(e *evidence) bool { return e.tabular >= 0.6 }},
 	{"class names call the text a post's", 0.7, func(e *evidence) bool { return e.bodyLabelled }},
-	{"there are few records, and no sign of a forum", -1.5, func(e *evidence) bool { return e.records <= 3 && !e.isForum() && !e.threadPath && e.detailed == 0 }},
+	{"there are few records, and no sign of a forum", -1.5, func(e *evidence) bool {
+		return e.records <= 3 && !e.isForum() && !e.threadPath && e.detailed == 0 && !e.supported
+	}},
 	{"there is only one record", -1.5, func(e *evidence) bool { return e.lone() }},
-	{"nothing says that the one record is a thread", -2, func(e *evidence) bool { return e.lone() && !e.threadPath && !e.discussion && e.detailed == 0 }},
+	{"nothing says that the one record is a thread", -2, func(e *evidence) bool {
+		return e.lone() && !e.threadPath && !e.discussion && e.detailed == 0 && !e.supported
+	}},
 }
 
 // shortText is the length, in bytes, of a button's label or a line of a byline.

@@ -7,77 +7,78 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
-	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
-// A sample is one page to learn from, and what has been read from it.
-type sample struct {
-	*navigation.Page
-	own urls.Address
-	// isThread says that the page shows posts; otherwise it may have lists.
-	isThread bool
-	// isPublication marks an article or a product page with no sign of a forum.
-	isPublication bool
-	// texts are those of its posts.
-	texts []string
-	lists []navigation.List
-	// place is set for pages with posts or lists.
-	place navigation.Place
-}
-
 // A draft gathers the evidence about one forum.
 type draft struct {
-	base      string
-	templates []forum.Template
-	reader    post.Templates
-	threads   []*sample
+	base    string
+	reader  post.Templates
+	threads []*sample
 	// indexes are the pages that list its threads or boards.
-	indexes []*sample
-	entry   string
+	indexes   []*sample
+	entry     string
+	siteNames []string
 }
 
 // Learn returns a model for each forum that the pages of one site show, in the
 // order of their base paths, and none if the site has no forum. One page is
 // enough, but regexes that reach a whole forum need its entry, a few boards and
 // a few threads: a [Sampler] chooses them. The order of the pages does not matter.
-func Learn(pages []*tree.Page) []forum.Model {
-	samples := openAll(pages)
+func Learn(pages []*tree.Page) []forum.Model { return Study(pages).Models }
+
+// A Result is what a sample taught.
+type Result struct {
+	Models []forum.Model
+	// Posts has what the models' wrappers find on some of the pages, so that a
+	// site of a few pages need not be read twice.
+	Posts map[*tree.Page]*post.Result
+}
+
+// Study is Learn, and also returns what it read.
+func Study(pages []*tree.Page) (r Result) {
+	pages = distinct(pages)
+	var lens *urls.Lens
+	if mounts := findMounts(pages); len(mounts) > 0 {
+		lens = &urls.Lens{Mounts: mounts}
+	}
+	samples := openAll(pages, lens)
 	drafts := findThreads(samples)
-	drafts = addIndexes(drafts, samples)
-	var models []forum.Model
-	for _, d := range mergeByEntry(drafts, samples) {
-		models = append(models, d.model(samples))
+	for _, d := range drafts {
+		d.findSiteNames()
 	}
-	slices.SortStableFunc(models, func(a, b forum.Model) int { return cmp.Compare(a.BasePath, b.BasePath) })
-	return models
+	if len(samples) >= observe.FewPages {
+		lookAgain(samples, lens)
+	}
+	merged := mergeByEntry(addIndexes(drafts, samples), samples)
+	for _, d := range merged {
+		r.Models = append(r.Models, d.model(samples))
+	}
+	slices.SortStableFunc(r.Models, func(a, b forum.Model) int { return cmp.Compare(a.BasePath, b.BasePath) })
+	if len(merged) == 1 && len(r.Models[0].Templates) == 1 {
+		r.Posts = map[*tree.Page]*post.Result{}
+		for _, s := range merged[0].threads {
+			r.Posts[s.Page.Page] = &s.found
+		}
+	}
+	return r
 }
 
-func openAll(pages []*tree.Page) []*sample {
-	pages = slices.Clone(pages)
-	slices.SortStableFunc(pages, func(a, b *tree.Page) int {
-		return cmp.Or(cmp.Compare(urls.Key(a.URL), urls.Key(b.URL)), b.CapturedAt.Compare(a.CapturedAt), cmp.Compare(a.URL, b.URL))
-	})
-	pages = slices.CompactFunc(pages, func(a, b *tree.Page) bool { return urls.Key(a.URL) == urls.Key(b.URL) })
-	samples := make([]*sample, len(pages))
-	for i, p := range pages {
-		page := navigation.Open(p, nil)
-		samples[i] = &sample{Page: page, own: urls.Parse(page.Self(), "")}
+// lookAgain reads the lists and places once more, now that it is known which URLs show threads.
+func lookAgain(samples []*sample, first *urls.Lens) {
+	lens := &urls.Lens{Threads: threadOutlines(samples)}
+	if first != nil {
+		lens.Mounts = first.Mounts
 	}
-	return samples
-}
-
-// readLists reads the lists of a page that may be an index.
-func (s *sample) readLists() {
-	if s.own.Kind == urls.Aside || s.own.Echo {
-		return
-	}
-	if s.lists = navigation.MainLists(s.Lists()); len(s.lists) > 0 {
-		s.SetContent(navigation.Spans(s.lists))
-		s.place = s.Locate(forum.IndexPage)
+	for _, s := range samples {
+		if len(lens.Threads) > 0 {
+			s.reopen(lens)
+		} else if !s.isThread && s.own.Kind == urls.Thread {
+			s.readLists()
+		}
 	}
 }
 
@@ -90,7 +91,7 @@ func addIndexes(drafts map[string]*draft, samples []*sample) map[string]*draft {
 		}
 		var bases []string
 		for _, list := range s.lists {
-			base := urls.Parse(list.Rows[0].Link.URL, "").Base
+			base := s.base(s.Parse(list.Rows[0].Link.URL, ""))
 			if list.Kind == urls.Board || !list.Certain {
 				base = nearestBase(drafts, list.Rows[0].Link.URL, base)
 			}
@@ -136,7 +137,8 @@ func mergeByEntry(drafts map[string]*draft, samples []*sample) []*draft {
 			m.entry = d.entry
 		}
 		m.base = commonDirectory(m.base, d.base)
-		m.templates = append(m.templates, d.templates...)
+		m.reader = m.reader.With(d.reader)
+		m.siteNames = append(m.siteNames, d.siteNames...)
 		m.threads = append(m.threads, d.threads...)
 		for _, s := range d.indexes {
 			if !slices.Contains(m.indexes, s) {
@@ -176,7 +178,7 @@ func (d *draft) model(samples []*sample) forum.Model {
 	pages := slices.Concat(d.threads, d.indexes)
 	model := forum.Model{
 		Version: forum.ModelVersion, Site: urls.Site(pages[0].URL), BasePath: d.basePath(),
-		SampledPages: len(samples), Templates: d.templates,
+		SampledPages: len(samples), Templates: d.reader.Sources(), SiteNames: d.siteNames,
 	}
 	const voters = 3 // pages of one forum rarely disagree, and the search for marks is slow
 	for _, s := range pages[:min(len(pages), voters)] {

@@ -60,7 +60,7 @@ func (s *Sampler) More(pages []*tree.Page) []string {
 	if r.have == nil {
 		*r = rounds{map[string]need{}, map[string]bool{}, map[need]int{}, map[need][]string{}}
 	}
-	samples := openAll(pages)
+	samples := openAll(distinct(pages), nil)
 	for _, page := range samples {
 		key := urls.Key(page.Self())
 		if n, ok := r.asked[key]; ok && !r.have[key] {

@@ -143,6 +143,10 @@ func (l *urlLearner) narrowSlugs(regexes []string) {
 	}
 }
 
+func (l *urlLearner) entryListsThreads() bool {
+	return slices.ContainsFunc(l.indexes, func(s *sample) bool { return l.isEntry(s) && l.listsThreads(s) })
+}
+
 func (l *urlLearner) isEntry(s *sample) bool {
 	return l.entry != "" && urls.SameDocument(s.place.First, l.entry)
 }
@@ -189,7 +193,7 @@ func (l *urlLearner) gatherBoards() {
 			l.boards.add(e.URL, e.Name)
 		}
 	}
-	if len(l.boards.examples) > 0 {
+	if len(l.boards.examples) > 0 || l.entryListsThreads() {
 		return
 	}
 	for _, s := range l.indexes {
@@ -202,9 +206,11 @@ func (l *urlLearner) gatherBoards() {
 // gatherThreads collects the threads that boards list. The threads' own pages
 // serve where no list shows one like them.
 func (l *urlLearner) gatherThreads() {
+	onlyEntry := len(l.boards.examples) == 0 && l.entryListsThreads()
 	for _, s := range l.indexes {
 		for _, list := range s.lists {
-			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board || len(l.boards.examples) == 0
+			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board ||
+				len(l.boards.examples) == 0 && (!onlyEntry || l.isEntry(s))
 			if !l.isThreadList(list) || l.boards.has(list.Rows[0].Link) || !isBoard || l.seen.refutesThread(list) {
 				continue
 			}
@@ -213,10 +219,25 @@ func (l *urlLearner) gatherThreads() {
 			}
 		}
 	}
-	listed := len(l.threads.examples) > 0
+	if len(l.threads.examples) == 0 {
+		l.gatherUnlisted()
+	}
+}
+
+// gatherUnlisted takes the URLs of the threads' own pages, less the parameters
+// that other threads do without.
+func (l *urlLearner) gatherUnlisted() {
+	plain := map[string]bool{}
 	for _, s := range l.draft.threads {
-		if !s.place.Echo && s.place.Kind != urls.Aside && !listed {
-			l.threads.add(s.place.First, s.Title())
+		plain[urls.Outline(s.place.First)] = true
+	}
+	for _, s := range l.draft.threads {
+		url := s.place.First
+		if path, _, hasQuery := strings.Cut(url, "?"); hasQuery && plain[urls.Outline(path)] && !s.Parse(path, "").Vague {
+			url = path
+		}
+		if !s.place.Echo && s.place.Kind != urls.Aside {
+			l.threads.add(url, s.Title())
 		}
 	}
 }

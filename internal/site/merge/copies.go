@@ -50,7 +50,7 @@ type clue struct {
 func (t *copies) addPage(seen *fact.Fact, mayAdd bool) {
 	on := &page{
 		Source: seen.Source, name: urls.Key(cmp.Or(seen.CanonicalURL, seen.URL)), number: seen.Number,
-		canonical: seen.IsCanonical(), echo: seen.Echo, posts: make([]*post, len(seen.Posts)),
+		canonical: seen.IsCanonical(), echo: seen.Echo, standing: seen.Standing, posts: make([]*post, len(seen.Posts)),
 	}
 	// The fact's strings share one buffer, which a page of mere repeats must not pin.
 	on.URL, on.File = strings.Clone(on.URL), strings.Clone(on.File)

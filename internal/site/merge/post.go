@@ -6,6 +6,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
@@ -16,6 +17,7 @@ type page struct {
 	number    int
 	canonical bool
 	echo      bool
+	standing  observe.Standing
 	// posts are in page order. A copy that was dropped leaves nil.
 	posts []*post
 }
@@ -42,9 +44,15 @@ type post struct {
 	quoted  []*post // the source of each quote, or nil
 }
 
-// absorb merges a copy into p. Copies come best first, but for those that are cut.
+// outranks reports whether a page is a plainer view than a later one of the same crawl.
+func (pg *page) outranks(later *page) bool {
+	isPlainer := pg.standing > later.standing || pg.standing == later.standing && pg.canonical && !later.canonical
+	return isPlainer && !pg.echo && later.CapturedAt.Sub(pg.CapturedAt) < fact.SameCrawl
+}
+
+// absorb merges a copy into p. Copies come latest first, but for those that are cut.
 func (p *post) absorb(c *post) {
-	if p.Truncated && !c.Truncated {
+	if !c.Truncated && (p.Truncated || c.page.outranks(p.page)) {
 		p.Post, c.Post = c.Post, p.Post
 		p.page, p.index, p.letters = c.page, c.index, nil
 	}

@@ -51,12 +51,14 @@ func contain(err *error) {
 func read(r *archive.Response) (seen fact.Fact, models []forum.Model, err error) {
 	page := tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated)
 	defer page.Release()
-	if models = fit.Learn([]*tree.Page{page}); len(models) > 0 {
+	learned := fit.Study([]*tree.Page{page})
+	if models = learned.Models; len(models) > 0 {
 		site, err := observe.New(models)
 		if err != nil {
 			return seen, nil, err
 		}
-		seen.Page = site.Page(page)
+		observed := site.Observe(page, learned.Posts[page])
+		seen.Page = observed.Alone()
 	}
 	if page.Cut() {
 		err = errCut

@@ -18,6 +18,8 @@ const NumberMark = "{n}"
 // Rules are a forum's URL rules, ready for use. They are safe for concurrent use.
 type Rules struct {
 	forum.URLs
+	// Lens may be set before the rules are used.
+	Lens                *Lens
 	index, thread, flip matcher
 	// entryKey names the entry, and entryEnd is the end of that name.
 	entryKey, entryEnd string
@@ -152,18 +154,18 @@ func (r *Rules) Identify(of forum.PageType, url, title string) Address {
 		return Parse(url, title)
 	}
 	if r.IsFirst(of, url) && r.Link(url) != forum.FlipLink {
-		return Parse(url, title)
+		return r.Lens.Parse(url, title)
 	}
 	if first, page := r.Rewind(of, url); page != 0 {
-		address := Parse(first, title)
+		address := r.Lens.Parse(first, title)
 		if address.Page = max(page, 0); page < 0 {
 			address.Offset = 1
 		}
 		return address
 	}
-	address := Parse(url, title)
+	address := r.Lens.Parse(url, title)
 	if reduced := r.Reduce(of, address.First); reduced != "" && reduced != address.First {
-		plain := Parse(reduced, title)
+		plain := r.Lens.Parse(reduced, title)
 		address.Kind, address.Base, address.ID, address.First = plain.Kind, plain.Base, plain.ID, plain.First
 		address.Jump = address.Jump || of == forum.ThreadPage
 	}

@@ -48,12 +48,23 @@ func writeShape(b *strings.Builder, text string) {
 			words++
 		}
 	}
-	if words > maxKeywords || len(stem) > maxKeywordBytes || strings.Contains(stem, "%") {
+	if words > maxKeywords || len(stem) > maxKeywordBytes || strings.Contains(stem, "%") || isHash(stem) {
 		b.WriteString("*" + extension)
 		return
 	}
 	writeMasked(b, stem, 'd')
 	b.WriteString(extension)
+}
+
+// isHash reports a hexadecimal id, whose letters and digits fall at random.
+func isHash(text string) bool {
+	const minDigits = 7
+	for i := range len(text) {
+		if !isHex(text[i]) {
+			return false
+		}
+	}
+	return len(text) >= minDigits && HasNumber(text) && !isNumber(text)
 }
 
 func writeMasked(b *strings.Builder, text string, number byte) {
@@ -86,8 +97,11 @@ func Outline(url string) string {
 // labelOfID returns the "room" of "room-12.html" or "room,12,slug", and "" for a plain slug.
 func labelOfID(segment string) string {
 	at := strings.IndexAny(segment, "0123456789")
-	if at < 1 {
+	if stem, _ := cutExtension(segment); at < 1 || isHash(stem) {
 		return ""
+	}
+	if end := digitsAt(segment, at); end < len(segment) && isLetter(segment[end]) && isLetter(segment[at-1]) && !strings.ContainsAny(segment, "-_,.") {
+		return "" // letters and digits at random
 	}
 	label := strings.TrimRight(segment[:at], "-_,")
 	if strings.ContainsFunc(label, isNoLetter) || segment[at-1] == '-' && !strings.Contains(segment, ".") {

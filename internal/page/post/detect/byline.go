@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -251,6 +252,9 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 	}
 	text := p.Text(n)
 	score := p.nameClassScore(n) + wordingScore(name, text)
+	if p.startsWithInitial(n) {
+		score += nameAfterInitial
+	}
 	if link != tree.None {
 		if len(p.StampsIn(p.Subtree(link))) > 0 || len(dates.Find(name, p.lang)) > 0 {
 			return "", 0
@@ -276,6 +280,21 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 		score += nameOfSomeoneElse
 	}
 	return name, score
+}
+
+// isInitial reports an avatar that is drawn as a letter.
+func (p *Page) isInitial(n tree.Node) bool {
+	return p.TextIn(p.Subtree(n)) == 1 || p.startsWithInitial(n)
+}
+
+// startsWithInitial reports an avatar drawn as one letter in an element of its own, with more text after it.
+func (p *Page) startsWithInitial(n tree.Node) bool {
+	for in := n + 1; in < p.End(n); in++ {
+		if p.IsText(in) && p.text[in+1] > p.text[in] {
+			return p.Parent(in) != n && utf8.RuneCountInString(strings.TrimSpace(p.Data(in))) == 1 && p.text[p.End(n)] > p.text[in+1]
+		}
+	}
+	return false
 }
 
 // isPlainlyNoName rules out, cheaply, a lone text that is a label, a count or a sentence.
@@ -352,7 +371,7 @@ func (p *Page) linkScore(link tree.Node) float64 {
 	}
 	const avatarReach = 25
 	for n := max(tree.Root, link-avatarReach); n < min(link+avatarReach, tree.Node(p.Len()-1)); n++ {
-		if n != link && p.Tag(n) == atom.A && p.Tag(n+1) == atom.Img && len(href) > 1 && p.Attr(n, "href") == href {
+		if n != link && p.Tag(n) == atom.A && len(href) > 1 && p.Attr(n, "href") == href && (p.Tag(n+1) == atom.Img || p.isInitial(n)) {
 			return nameLinksToOwnPage
 		}
 	}

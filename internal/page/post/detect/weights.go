@@ -33,6 +33,7 @@ const (
 	nameExtraWord         = -0.4  // for each word past two: titles are longer than names
 	nameLikeDetail        = -2.5  // a count with its unit, or a label with its value
 	nameOfOneLetter       = -1.5  // the initial that stands in for an avatar
+	nameAfterInitial      = -1.5  // such an initial, and then a status or the name again
 	nameLikeLabel         = -1.5  // a word for a rank, a button or a detail
 	nameClassAuthor       = 2.0   // class names call it the author
 	nameClassAuthorInside = 1.5   // they call its first child so

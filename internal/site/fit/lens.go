@@ -1,0 +1,81 @@
+package fit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/tree"
+)
+
+// This file learns what the words of a site's URLs do not tell, or tell wrongly.
+
+// findMounts returns the directories with a misleading name that hold a whole
+// application: their pages link mostly within them, and no other page lists them.
+func findMounts(pages []*tree.Page) []string {
+	within := map[string][]*tree.Page{}
+	for _, p := range pages {
+		for directory := urls.Directory(p.URL); directory != "/"; directory = parentDirectory(directory) {
+			if urls.Misleads(directory[len(parentDirectory(directory)):]) {
+				within[directory] = append(within[directory], p)
+			}
+		}
+	}
+	var mounts []string
+	for _, directory := range slices.Sorted(maps.Keys(within)) {
+		isNested := slices.ContainsFunc(mounts, func(mount string) bool { return strings.HasPrefix(directory, mount) })
+		if !isNested && isSelfContained(directory, within[directory]) {
+			mounts = append(mounts, directory)
+		}
+	}
+	return mounts
+}
+
+func parentDirectory(directory string) string {
+	return directory[:strings.LastIndexByte(strings.TrimSuffix(directory, "/"), '/')+1]
+}
+
+// isSelfContained reports whether pages link to the directory's own front page,
+// to many kinds of page in it, and to few outside.
+func isSelfContained(directory string, pages []*tree.Page) bool {
+	const minPages, maxAsked, minOutlines = 3, 8, 4
+	if len(pages) < minPages {
+		return false
+	}
+	inside, outside, hasFront := map[string]bool{}, map[string]bool{}, false
+	for _, p := range spread(pages, maxAsked) {
+		for _, link := range navigation.Open(p, nil).InternalLinks() {
+			if _, target := urls.Split(link.URL); strings.HasPrefix(target, directory) {
+				inside[urls.Outline(link.URL)] = true
+				hasFront = hasFront || urls.SameDocument(link.URL, urls.Origin(link.URL)+directory)
+			} else {
+				outside[urls.Outline(link.URL)] = true
+			}
+		}
+	}
+	return hasFront && len(inside) >= minOutlines && len(inside) > len(outside)
+}
+
+// threadOutlines returns the outlines whose sampled pages are mostly threads,
+// though their words do not say so.
+func threadOutlines(samples []*sample) map[string]bool {
+	threads, all := map[string]int{}, map[string]int{}
+	for _, s := range samples {
+		if s.own.Kind == urls.Thread || s.own.Vague || s.own.Echo {
+			continue
+		}
+		outline := urls.Outline(s.own.First)
+		if all[outline]++; s.isThread && s.place.Key() == s.own.Key() {
+			threads[outline]++
+		}
+	}
+	outlines := map[string]bool{}
+	for outline, count := range threads {
+		if count >= 2 && 5*count >= 4*all[outline] {
+			outlines[outline] = true
+		}
+	}
+	return outlines
+}
