@@ -41,6 +41,7 @@ func (s *scratch) interpret(file string, rec *record.Record) (found bool, err er
 		URL: message.Unfold(rec.URL), Status: reply.Status, Location: message.Unfold(reply.Location),
 		ContentType: message.Unfold(reply.ContentType), CapturedAt: rec.Time(),
 		Truncated: rec.Truncated || rec.Oversized, Resource: resource,
+		RobotsTag: message.Unfold(reply.RobotsTag), TDMReservation: message.Unfold(reply.TDMReservation),
 		File: file, Offset: rec.Offset, Length: int64(len(rec.Stored)), record: rec, scratch: s,
 	}
 	err = s.setBody(rec, &reply)

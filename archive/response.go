@@ -29,6 +29,10 @@ type Response struct {
 	Truncated   bool      // whether the capture lacks the end of the body
 	Resource    bool      // whether the page was stored with no HTTP headers
 
+	// RobotsTag and TDMReservation are the values of the X-Robots-Tag and
+	// tdm-reservation headers, with commas between several.
+	RobotsTag, TDMReservation string
+
 	// Body is free of chunking and compression but still in its own charset.
 	// It is nil unless the response is HTML or plain text.
 	Body []byte

@@ -69,6 +69,10 @@ type Thread struct {
 	Views        *int
 	Pages        int
 	LastModified *Date
+	// License is the URL of the licence that the page states for its content.
+	License string
+	// OptOut says that the page is reserved against AI training or mining.
+	OptOut bool
 }
 
 // A Board is a board as one page shows or lists it.

@@ -189,6 +189,9 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *fact.Fact 
 			}
 		})
 	}
+	if seen.Thread != nil && c.OptOut {
+		seen.Thread.OptOut = true
+	}
 	if s.key != nil {
 		s.key.Prepare(&seen.Page)
 	}

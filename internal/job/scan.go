@@ -17,6 +17,7 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/rights"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/scan/spill"
@@ -229,6 +230,7 @@ func (s *scanner) add(r *archive.Response, spillAll bool) error {
 	c := spill.Capture{
 		URL: r.URL, Status: r.Status, Location: r.Location, CapturedAt: r.CapturedAt, HTML: r.HTML, Truncated: r.Truncated,
 		Size: int64(len(r.Body)), File: r.File, Offset: r.Offset, Length: r.Length,
+		OptOut: rights.HeadersOptOut(r.RobotsTag, r.TDMReservation),
 	}
 	switch {
 	case !c.HTML:

@@ -19,6 +19,8 @@ type Response struct {
 	// claims, with commas between.
 	Codings []byte
 	Body    []byte // as stored
+
+	RobotsTag, TDMReservation []byte
 }
 
 // Parse reads a response, passing over interim ones such as "100 Continue".
@@ -50,6 +52,10 @@ func parseOne(data []byte) (Response, error) {
 			content = joinLists(content, value)
 		case Is(name, "transfer-encoding"):
 			transfer = joinLists(transfer, value)
+		case Is(name, "x-robots-tag"):
+			r.RobotsTag = joinLists(r.RobotsTag, value)
+		case Is(name, "tdm-reservation"):
+			r.TDMReservation = joinLists(r.TDMReservation, value)
 		}
 	})
 	if errors.Is(err, ErrUnfinished) { // some crawlers omit the blank line where there is no body

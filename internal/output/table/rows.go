@@ -90,6 +90,15 @@ type Thread struct {
 	Complete *bool `parquet:"complete"`
 	// Aliases are the other ids that the thread's pages would have had alone.
 	Aliases []string `parquet:"aliases,list"`
+	// BasePath names the thread's row among those of its site in sites.
+	BasePath string `parquet:"base_path,optional"`
+	// License is the URL of the licence that a page states for its content.
+	License string `parquet:"license,optional"`
+	// OptOut says that a page is reserved against AI training or mining. It is
+	// NULL only in folders of the first release.
+	OptOut *bool `parquet:"opt_out"`
+	// Fingerprint is equal for copies of a thread on different hosts.
+	Fingerprint string `parquet:"fingerprint,optional"`
 }
 
 // A Board is one board, captured or only listed.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/page/rights"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -25,6 +26,7 @@ func (r *reader) readThread() {
 	r.readPlace()
 	r.out.Posts, r.out.NeedsJavaScript, r.out.Echo = r.Posts.Posts, r.Posts.NeedsJavaScript, r.Place.Echo
 	thread := &forum.Thread{ID: id(forum.ThreadPage, r.site, r.Place.Address), URL: r.Place.First, Title: r.Page.Title()}
+	thread.License, thread.OptOut = rights.License(r.Page.Page, r.Posts.Spans), rights.PageOptsOut(r.Page.Tree)
 	if r.out.Thread = thread; r.Place.Echo {
 		r.out.Flip, r.out.Number = nil, 0
 	} else if flip := r.Place.Flip; flip != nil {

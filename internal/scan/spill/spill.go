@@ -32,6 +32,8 @@ type Capture struct {
 	CapturedAt time.Time
 	HTML       bool
 	Truncated  bool
+	// OptOut says that a header reserves the page against AI training or mining.
+	OptOut bool
 	// Passed says that the gate took the page for part of a forum.
 	Passed bool
 	// Size is that of the decoded body.
@@ -64,6 +66,7 @@ func captureLayout(w *extsort.Codec, c *Capture) {
 	w.Time(&c.CapturedAt)
 	w.Bool(&c.HTML)
 	w.Bool(&c.Truncated)
+	w.Bool(&c.OptOut)
 	w.Bool(&c.Passed)
 	extsort.Int(w, &c.Size)
 	w.Uint64(&c.Digest)

@@ -49,6 +49,8 @@ func threadLayout(c *extsort.Codec, t *forum.Thread) {
 	extsort.Pointer(c, &t.Views, extsort.Int)
 	extsort.Int(c, &t.Pages)
 	extsort.Pointer(c, &t.LastModified, dateLayout)
+	extsort.String(c, &t.License)
+	c.Bool(&t.OptOut)
 }
 
 func boardLayout(c *extsort.Codec, b *forum.Board) {

@@ -246,7 +246,7 @@ func TestIndexPagesGiveBoardsFlipsAndLinks(t *testing.T) {
 	check("boards", out.boards, []table.Board{{BoardID: "b", Site: "f.test", Name: "Bikes", ThreadsListed: new(int64(2)), ThreadsFound: 1}})
 	check("flips", out.flips, []table.Flip{{Site: "f.test", BoardID: "b", Name: "Bikes", Kind: "multi", PagesListed: 3, PagesFound: 2}})
 	check("latest count of replies", *out.threads[0].RepliesListed, int64(5))
-	check("listed only", out.threads[1], table.Thread{ThreadID: "u", Site: "f.test", BoardID: "b", Complete: new(false)})
+	check("listed only", out.threads[1], table.Thread{ThreadID: "u", Site: "f.test", BoardID: "b", Complete: new(false), BasePath: "/", OptOut: new(false)})
 	check("duplicate", [2]string{out.pages[2].URL, out.pages[2].DuplicateOf}, [2]string{"http://f.test/b1?sid=1", "http://f.test/b1"})
 	check("links, but not the duplicate's", len(out.links), 2)
 	check("link status", out.links[0].HTTPStatus, int32(404))

@@ -34,6 +34,7 @@ type Site struct {
 
 // forumTotals is what the sites table says of one forum.
 type forumTotals struct {
+	basePath              string
 	pages, threads, posts int64
 	postsByLang           map[string]int64
 }
@@ -166,7 +167,7 @@ func (s *Site) forum(basePath string) *forumTotals {
 		basePath = s.Models[0].BasePath
 	}
 	if s.forums[basePath] == nil {
-		s.forums[basePath] = &forumTotals{postsByLang: map[string]int64{}}
+		s.forums[basePath] = &forumTotals{basePath: basePath, postsByLang: map[string]int64{}}
 	}
 	return s.forums[basePath]
 }

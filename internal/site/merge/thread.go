@@ -82,6 +82,7 @@ func fillThread(t, from *forum.Thread, board *forum.Board) {
 	t.Title, t.Author = cmp.Or(t.Title, from.Title), cmp.Or(t.Author, from.Author)
 	t.Replies, t.Views = cmp.Or(t.Replies, from.Replies), cmp.Or(t.Views, from.Views)
 	t.Pages, t.LastModified = cmp.Or(t.Pages, from.Pages), cmp.Or(t.LastModified, from.LastModified)
+	t.License, t.OptOut = cmp.Or(t.License, from.License), t.OptOut || from.OptOut
 	if board != nil {
 		t.BoardID = cmp.Or(t.BoardID, board.ID)
 	}
@@ -104,6 +105,7 @@ func (t *thread) emit(s *Site) error {
 		RepliesListed: count(about.Replies), Views: count(about.Views), LastModified: micros(about.LastModified),
 		PostsFound: int64(len(posts)), PagesListed: int32(pages.listed), PagesFound: int32(pages.found),
 		Complete: isComplete(pages, posts, about.Replies), Aliases: slices.Sorted(maps.Keys(t.aliases)),
+		BasePath: s.forum(t.basePath).basePath, License: about.License, OptOut: new(about.OptOut),
 	}
 	if err := t.emitPosts(s, posts, &row); err != nil {
 		return err
@@ -136,6 +138,7 @@ func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
 	opening := isOpening(posts)
 	if of.HasOpening = opening != nil && *opening; of.HasOpening {
 		of.Author = cmp.Or(posts[0].Author, of.Author)
+		of.Fingerprint = fingerprint(of.Title, posts[0].Text)
 	}
 	of.Lang = lang.Detect(textSample(posts), t.declared)
 
