@@ -62,6 +62,7 @@ linters:
             - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure}/**"
             - "!$test"
           deny:
+            - pkg: github.com/threadmill/threadmill/internal/output/mask
             - pkg: github.com/threadmill/threadmill/internal/output/pseudonym
             - pkg: github.com/threadmill/threadmill/internal/output/report
             - pkg: github.com/threadmill/threadmill/internal/explore
@@ -69,7 +70,7 @@ linters:
         8-job:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/pseudonym,output/report,explore}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/job
@@ -77,7 +78,7 @@ linters:
         9-commands:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/pseudonym,output/report,explore,job,live}/**"
+            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore,job,live}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/cli

@@ -33,6 +33,8 @@ type Options struct {
 	AllPages bool
 	// KeepPages stores the forums' pages in Out, so that a later run can add to them.
 	KeepPages bool
+	// Mask replaces e-mail addresses, phone numbers and public IP addresses in what users wrote.
+	Mask bool
 	// Overwrite replaces another run's results in Out, which is otherwise refused.
 	Overwrite bool
 
@@ -79,7 +81,7 @@ func run(ctx context.Context, options job.Options) (Summary, error) {
 func (o Options) forJob() job.Options {
 	return job.Options{
 		Out: o.Out, Work: o.Work, Workers: o.Workers, Memory: o.Memory, Log: o.Log,
-		Models: o.Models, AllPages: o.AllPages, KeepPages: o.KeepPages, Overwrite: o.Overwrite,
+		Models: o.Models, AllPages: o.AllPages, KeepPages: o.KeepPages, Mask: o.Mask, Overwrite: o.Overwrite,
 		Input: input.Spec{
 			Args: o.Inputs, Crawls: o.Crawls, Segments: o.Segments, MaxFiles: o.MaxFiles, BaseURL: o.BaseURL, Sites: o.Sites,
 		},

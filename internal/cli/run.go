@@ -68,6 +68,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f.BoolVar(&r.AllPages, "all-pages", false, "list every HTML response in pages, not only those on forum sites")
 	f.BoolVar(&r.KeepPages, "keep-pages", false, "store the forums' pages in DIR, so that a later run can add to them")
 	f.StringVar(&r.Pseudonymize, "pseudonymize", "", "replace user names by hashes keyed with the secret in `KEYFILE`, and drop profiles")
+	f.BoolVar(&r.Mask, "mask", false, "replace e-mail addresses, phone numbers and public IP addresses in what users wrote")
 	f.StringSliceVar(&r.sites, "site", nil, "keep only this `HOST`, or those listed in @FILE, and examine all its pages (repeatable)")
 	f.StringVar(&r.Models, "models", "", "use the site models in this `DIR` in place of learning them")
 	f.StringVar((*string)(&r.Stage), "stage", "", "run only this `STAGE` against a shared --work: scan, extract or report")

@@ -38,9 +38,9 @@ func (e *extraction) finish(ctx context.Context) error {
 		{scanLabel, func(parts *partSet) error {
 			return e.spills.Summarize(counts, func(row table.Error) error {
 				if e.key != nil {
-					return parts.emit(pseudonym.CleanError(row))
+					return e.masked(parts.emit)(pseudonym.CleanError(row))
 				}
-				return parts.emit(&row)
+				return e.masked(parts.emit)(&row)
 			})
 		}},
 		{totalsLabel, func(parts *partSet) error {

@@ -66,6 +66,8 @@ type Options struct {
 	KeepPages bool
 	// Pseudonymize is the file with the key under which user names are replaced.
 	Pseudonymize string
+	// Mask replaces e-mail addresses, phone numbers and public IP addresses.
+	Mask bool
 	// Models is a folder of model files, or one such file, to use in place of learning.
 	Models string
 	// Reference is what the results are scored against. With one, even an empty
@@ -118,6 +120,10 @@ func (o *Options) prepare() error {
 		return UsageError("--pseudonymize cannot go with --truth, as no author would match its label")
 	case o.Pseudonymize != "" && o.KeepPages:
 		return UsageError("--pseudonymize cannot go with --keep-pages, which stores the pages with every name in them")
+	case o.Mask && o.Reference.HasTruth():
+		return UsageError("--mask cannot go with --truth, as masked text would not match its label")
+	case o.Mask && o.KeepPages:
+		return UsageError("--mask cannot go with --keep-pages, which stores the pages with every address in them")
 	case o.Shard.Count > 1 && o.Stage != Scan && o.Stage != Extract:
 		return UsageError("--shard needs --stage scan or --stage extract")
 	case o.Overwrite && (o.Shard.Count > 1 || o.Stage == Extract || o.Stage == Report):
@@ -171,6 +177,9 @@ func (j *job) rowOptions() map[string]string {
 	}
 	if j.KeepPages {
 		options["keep-pages"] = "true"
+	}
+	if j.Mask {
+		options["mask"] = "true"
 	}
 	if j.key != nil {
 		options["pseudonymize"] = j.key.Fingerprint()

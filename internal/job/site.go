@@ -190,10 +190,11 @@ func (s *site) write(ctx context.Context) error {
 
 // emitter returns the function through which all the site's rows must go.
 func (s *site) emitter() func(row any) error {
+	emit := s.masked(s.parts.emit)
 	if s.key == nil {
-		return s.parts.emit
+		return emit
 	}
-	return s.key.Filter(s.captures.Name, s.models, s.parts.emit, func(name string) { s.counts[name+countSuffixWithheld]++ })
+	return s.key.Filter(s.captures.Name, s.models, emit, func(name string) { s.counts[name+countSuffixWithheld]++ })
 }
 
 func (s *site) addMetrics(metrics ...table.Metric) {
