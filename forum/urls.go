@@ -10,6 +10,9 @@ type URLs struct {
 	Flip       []string `json:"flip_regexes"`
 	DropParams []string `json:"drop_params"`
 	Paging     []Paging `json:"paging,omitempty"`
+	// Views matches other URLs that show a thread's posts, such as permalinks.
+	// Their pages are read, but a crawl does not follow them.
+	Views []string `json:"view_regexes,omitempty"`
 }
 
 // A Paging says how the URL of a later page is made from that of the first.

@@ -101,7 +101,9 @@ func (s *site) readInChunks(ctx context.Context) error {
 		}
 		name := new(fmt.Sprintf("%s/%d.facts", dir, len(names)))
 		if names = append(names, name); existing[*name] > 0 {
-			s.meter.done.Add(int64(len(chunk.captures)))
+			if s.readings == 0 {
+				s.meter.done.Add(int64(len(chunk.captures)))
+			}
 			continue
 		}
 		group.Go(func() error {
@@ -145,7 +147,7 @@ func (s *site) writeChunk(ctx context.Context, l *loader, chunk chunk, name *str
 func (s *site) readChunk(ctx context.Context, l *loader, chunk chunk, sorter *extsort.Sorter) (failed bool, err error) {
 	log, numbers := resolve.Log{Sorter: sorter}, make(map[*spill.Capture]int, len(chunk.captures))
 	add := func(c *spill.Capture, page *tree.Page, lost error) error {
-		if c.IsPage() {
+		if c.IsPage() && s.readings == 0 {
 			s.meter.done.Add(1)
 		}
 		return log.Add(numbers[c], s.factOf(c, page, lost))

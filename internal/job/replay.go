@@ -17,29 +17,30 @@ import (
 	"github.com/threadmill/threadmill/internal/measure/truth"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/site/graph"
 	"github.com/threadmill/threadmill/internal/site/merge"
-	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (
 	// minReplayedPages is the fewest thread pages that give a crawl figure any
 	// meaning: below it, one page is over 5% of coverage.
 	minReplayedPages = 20
-	// maxReplayedURLs and maxGraphBytes bound the site whose link graph a worker
-	// holds in "run". "evaluate" is asked for the figures, and allows more.
-	maxReplayedURLs = 20_000
-	maxGraphBytes   = 48 << 20
-	evaluateFactor  = 25
+	// The baselines need a forum's link graph in memory. A worker may hold
+	// maxGraphBytes of it in "run", which graphURLBytes a URL never comes under.
+	// "evaluate" is asked for the figures, and allows more.
+	maxGraphBytes, graphURLBytes = 48 << 20, 1 << 10
+	evaluateFactor               = 25
+	// The report names a forum where one fetch in manyCopies gives a thread's page again.
+	manyCopies = 10
 	// Each entry finder starts from one page in pagesPerStart, within these bounds.
 	pagesPerStart, minStarts, maxStarts = 8, 5, 20
 )
 
 // A forumGraph is the archive of one forum, as the replay needs it.
 type forumGraph struct {
-	model forum.Model
-	// scope is empty for the only forum of a site, whose crawls may go anywhere
-	// on it. Of several, each keeps to its base path.
+	model       forum.Model
 	scope       string
+	holds       func(url string) bool
 	pages       crawl.Archive
 	labels      []truth.Label
 	threadPages int
@@ -49,13 +50,19 @@ type forumGraph struct {
 func (s *site) replay(ctx context.Context, l *loader) error {
 	graphs := make([]*forumGraph, len(s.models))
 	for i, model := range s.models {
-		if graphs[i] = (&forumGraph{model: model}); len(s.models) > 1 {
-			graphs[i].scope = model.BasePath
-		}
+		graphs[i] = &forumGraph{model: model, scope: s.scopeOf(model), holds: s.replayer(nil, i).Holds}
 	}
 	skip, err := s.fillGraphs(ctx, l, graphs)
 	if err != nil {
 		return err
+	}
+	for i, walk := range s.walks {
+		if walk != nil && walk.Copies >= minReplayedPages && walk.Copies*manyCopies >= walk.Fetches {
+			s.addMetrics(score.Copies(s.captures.Name, graphs[i].scope))
+		}
+	}
+	if skip == score.TooManyPages {
+		return s.replayOnDisk()
 	}
 	for _, g := range graphs {
 		if _, err := g.pages.Fetch(ctx, g.model.URLs.Entry); err != nil || g.threadPages < minReplayedPages || skip != "" {
@@ -74,6 +81,41 @@ func (s *site) replay(ctx context.Context, l *loader) error {
 	return nil
 }
 
+// replayOnDisk scores the two crawls that need no markup, for a site whose
+// graph is too large for memory: by the regexes, and breadth first.
+func (s *site) replayOnDisk() error {
+	g, err := s.linkGraph(true)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	for i, model := range s.models {
+		walk, r := s.walks[i], s.replayer(g, i)
+		if walk == nil || walk.Fetches == 0 || walk.All.ThreadPages < minReplayedPages {
+			s.addMetrics(score.Skipped(s.captures.Name, s.scopeOf(model), score.TooFewPages))
+			continue
+		}
+		size := score.ForumSize{ThreadPages: walk.All.ThreadPages, Threads: walk.All.Threads, IndexPages: walk.All.IndexPages}
+		own := score.NewCrawlScore(s.captures.Name, s.scopeOf(model), score.Own, size)
+		bfs := score.NewCrawlScore(s.captures.Name, s.scopeOf(model), "bfs", size)
+		counter := func(c *score.CrawlScore) func(*graph.Node, bool) {
+			return func(n *graph.Node, isNew bool) {
+				isThreadPage := isNew && n.Type == forum.ThreadPage
+				c.Fetch(isNew, isThreadPage, isThreadPage && n.Page <= 1)
+			}
+		}
+		if _, err := r.Walk(model.URLs, counter(own)); err != nil {
+			return err
+		}
+		if _, err := g.Walk(graph.Crawl{Entry: model.URLs.Entry, Holds: r.Holds, Follows: r.Holds, Fetched: counter(bfs)}); err != nil {
+			return err
+		}
+		s.addMetrics(slices.Concat(own.Rows(model.SampledPages), bfs.Rows(0))...)
+		s.addMetrics(score.Skipped(s.captures.Name, s.scopeOf(model), score.TooManyPages))
+	}
+	return nil
+}
+
 func (s *site) isEvaluation() bool { return s.Reference != nil }
 
 // fillGraphs returns the reason, if there is one, to replay none of the forums.
@@ -84,7 +126,7 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 	}
 	if s.captures.URLs < minReplayedPages {
 		return score.TooFewPages, nil
-	} else if s.captures.URLs > factor*maxReplayedURLs {
+	} else if s.captures.URLs > factor*maxGraphBytes/graphURLBytes {
 		return score.TooManyPages, nil
 	}
 	var links []string
@@ -93,9 +135,12 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 		if err != nil {
 			return "", err
 		}
-		g := graphOf(graphs, seen.URL)
+		g := s.graphOf(graphs, seen.URL)
 		if g == nil || seen.Status != http.StatusOK {
 			continue
+		}
+		if err := seen.UnpackLinks(); err != nil {
+			return "", err
 		}
 		links = links[:0]
 		for _, link := range seen.Links {
@@ -126,27 +171,18 @@ func (s *site) addOtherResponses(graphs []*forumGraph) error {
 		if err != nil {
 			return err
 		}
-		if g := graphOf(graphs, entry.URL); g != nil && entry.Best && !entry.IsPage() {
+		if g := s.graphOf(graphs, entry.URL); g != nil && entry.Best && !entry.IsPage() {
 			g.pages.Add(crawl.PageOf(&archive.Response{URL: entry.URL, Status: entry.Status, Location: entry.Location}))
 		}
 	}
 	return nil
 }
 
-// graphOf returns the forum with the longest scope that holds a URL, or nil.
-func graphOf(graphs []*forumGraph, url string) (best *forumGraph) {
-	for _, g := range graphs {
-		if g.holds(url) && (best == nil || len(g.scope) > len(best.scope)) {
-			best = g
-		}
+func (s *site) graphOf(graphs []*forumGraph, url string) *forumGraph {
+	if i := s.forumOf(url); i >= 0 {
+		return graphs[i]
 	}
-	return best
-}
-
-func (g *forumGraph) holds(url string) bool {
-	_, target := urls.Split(url)
-	rest, ok := strings.CutPrefix(target, strings.TrimSuffix(g.scope, "/"))
-	return ok && (rest == "" || rest[0] == '/' || rest[0] == '?')
+	return nil
 }
 
 // label notes the run's own view of a page, which serves where there is no truth.

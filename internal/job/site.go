@@ -14,7 +14,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/spill"
-	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/site/graph"
 	"github.com/threadmill/threadmill/internal/site/merge"
 	"github.com/threadmill/threadmill/internal/site/resolve"
 	"github.com/threadmill/threadmill/internal/text/urls"
@@ -44,6 +44,10 @@ type site struct {
 	// log has what each page shows, and facts what is left of that once it is resolved.
 	log, facts *extsort.Sorter
 	findings   *resolve.Findings
+	// walks has the replay of each model's regexes, or nil where there was none.
+	walks []*graph.Walk
+	// readings counts how often the pages were read before: a revised model reads them again.
+	readings int
 	// extraRows are pointers to the rows that do not come from the facts.
 	extraRows []any
 }
@@ -89,10 +93,7 @@ func (s *site) read(ctx context.Context) error {
 		if err := s.learn(ctx, l); err != nil || !s.hasRows() || !s.isOneChunk() {
 			return err
 		}
-		if err := s.readWhole(ctx, l); err != nil {
-			return err
-		}
-		return s.measure(ctx, l)
+		return s.examine(ctx, l)
 	})
 	switch {
 	case err != nil:
@@ -103,40 +104,10 @@ func (s *site) read(ctx context.Context) error {
 	case s.isOneChunk():
 		return nil
 	}
-	if err := s.readInChunks(ctx); err != nil {
-		return err
-	}
-	return s.withWorker(ctx, func(l *loader) error { return s.measure(ctx, l) })
+	return s.examine(ctx, nil)
 }
 
 func (s *site) hasRows() bool { return s.reader != nil || s.AllPages }
-
-func (s *site) newSorter(ctx context.Context) *extsort.Sorter {
-	return extsort.New(ctx, s.chunkBytes(), s.tempDir)
-}
-
-// resolve turns the log into facts.
-func (s *site) resolve(ctx context.Context) (err error) {
-	defer s.log.Close()
-	facts := merge.Facts{Sorter: s.facts}
-	options := resolve.Options{
-		Pages: int(s.captures.HTML), Ruled: s.job.models[s.captures.Name] != nil,
-		NewSorter: func() *extsort.Sorter { return s.newSorter(ctx) },
-	}
-	s.findings, err = resolve.Run(s.log, options, func(_ int, f *fact.Fact) error { return facts.Add(f) })
-	return err
-}
-
-// measure resolves the site and adds its metrics to extraRows, once its log is complete.
-func (s *site) measure(ctx context.Context, l *loader) error {
-	if err := s.resolve(ctx); err != nil || s.reader == nil {
-		return err
-	}
-	if err := s.replay(ctx, l); err != nil {
-		return err
-	}
-	return s.compareWrappers(ctx, l)
-}
 
 // html returns the markup of the best capture of a URL, or "" if the site has
 // no page there or it cannot be read.

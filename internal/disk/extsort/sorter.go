@@ -168,7 +168,7 @@ func (s *Sorter) Sorted() iter.Seq2[Record, error] {
 	}
 }
 
-// Close frees the buffer and removes the temporary files.
+// Close frees the buffer and removes the temporary files. The Sorter is then empty, and may be used again.
 func (s *Sorter) Close() {
 	closeTemps(s.runs)
 	s.emptyBuffer()

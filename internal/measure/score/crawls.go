@@ -80,28 +80,78 @@ func (m *crawlMap) scoreFetches(s *sheet, fetches []string) {
 	if m.threadPages == 0 {
 		return
 	}
+	c := CrawlScore{sheet: s, size: ForumSize{m.threadPages, m.threads, m.indexPages}}
 	useful, threads := map[identity]bool{}, map[string]bool{}
-	threadPages, points := 0, 0
-	for i, url := range fetches {
-		if id, ok := m.pages[urlKey(url)]; ok && !useful[id] {
-			if useful[id] = true; id.kind == forum.ThreadPage {
-				threadPages++
-				threads[id.thread()] = true
-			}
-		}
-		if done := i + 1; done >= curveStep(points, m.threadPages) || done == len(fetches) {
-			s.point(done, float64(threadPages)/float64(m.threadPages))
-			points++
+	for _, url := range fetches {
+		id, ok := m.pages[urlKey(url)]
+		isNew := ok && !useful[id]
+		isThreadPage := isNew && id.kind == forum.ThreadPage
+		c.Fetch(isNew, isThreadPage, isThreadPage && !threads[id.thread()])
+		if useful[id] = useful[id] || isNew; isThreadPage {
+			threads[id.thread()] = true
 		}
 	}
-	s.share(Coverage, threadPages, m.threadPages)
-	s.share(CoverageThreads, len(threads), m.threads)
-	s.share(Effectiveness, threadPages, len(fetches))
-	s.share(EffectivenessThreads, len(threads), len(fetches))
-	s.share(EffectivenessBest, m.threadPages, m.threadPages+m.indexPages)
-	s.share(UsefulFetches, len(useful), len(fetches))
-	s.count(Fetches, len(fetches))
-	s.count(TargetPages, m.threadPages)
+	c.finish()
+}
+
+// A ForumSize counts the distinct pages that a crawl should fetch.
+type ForumSize struct{ ThreadPages, Threads, IndexPages int }
+
+// A CrawlScore scores one crawl, a fetch at a time.
+type CrawlScore struct {
+	sheet                                 *sheet
+	size                                  ForumSize
+	fetches, useful, threadPages, threads int
+	points, lastPoint                     int
+}
+
+// NewCrawlScore prepares to score a crawl against the run's own page types.
+func NewCrawlScore(site, basePath, method string, size ForumSize) *CrawlScore {
+	pattern := table.Metric{Site: site, BasePath: basePath, Task: TaskCrawl, Method: method, Basis: Estimated}
+	return &CrawlScore{sheet: &sheet{pattern: pattern}, size: size}
+}
+
+// Fetch counts a fetch, and whether it gave a new page, a new thread page and a new thread.
+func (c *CrawlScore) Fetch(page, threadPage, thread bool) {
+	if page {
+		c.useful++
+	}
+	if threadPage {
+		c.threadPages++
+	}
+	if thread {
+		c.threads++
+	}
+	if c.fetches++; c.fetches >= curveStep(c.points, c.size.ThreadPages) {
+		c.point()
+	}
+}
+
+func (c *CrawlScore) point() {
+	c.sheet.point(c.fetches, float64(c.threadPages)/float64(c.size.ThreadPages))
+	c.points, c.lastPoint = c.points+1, c.fetches
+}
+
+// Rows ends the crawl, which learned from the given number of pages.
+func (c *CrawlScore) Rows(learnPages int) []table.Metric {
+	c.finish()
+	c.sheet.count(LearnPages, learnPages)
+	return c.sheet.rows
+}
+
+func (c *CrawlScore) finish() {
+	if c.fetches > c.lastPoint {
+		c.point()
+	}
+	s := c.sheet
+	s.share(Coverage, c.threadPages, c.size.ThreadPages)
+	s.share(CoverageThreads, c.threads, c.size.Threads)
+	s.share(Effectiveness, c.threadPages, c.fetches)
+	s.share(EffectivenessThreads, c.threads, c.fetches)
+	s.share(EffectivenessBest, c.size.ThreadPages, c.size.ThreadPages+c.size.IndexPages)
+	s.share(UsefulFetches, c.useful, c.fetches)
+	s.count(Fetches, c.fetches)
+	s.count(TargetPages, c.size.ThreadPages)
 }
 
 // curveTenths places the points of a curve, in tenths of the forum's thread

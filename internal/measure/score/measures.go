@@ -39,7 +39,7 @@ const (
 	TaskThreadPages = "thread_pages"
 	// TaskWrappers is followed by the number of example pages.
 	TaskWrappers = "wrappers_"
-	// TaskReplay has a row for each forum whose crawls were not replayed.
+	// TaskReplay has a row for each forum whose replay needs a remark.
 	TaskReplay = "replay"
 	// TaskPages counts the pages that need JavaScript.
 	TaskPages = "pages"
@@ -78,7 +78,7 @@ const (
 	SD = "_sd"
 )
 
-// A Skip says why a forum's crawls were not replayed. It is the measure of a
+// A Skip says why some or all of a forum's crawls were not replayed. It is the measure of a
 // TaskReplay row.
 type Skip string
 
@@ -92,6 +92,13 @@ const (
 func Skipped(site, basePath string, why Skip) table.Metric {
 	return table.Metric{Site: site, BasePath: basePath, Task: TaskReplay, Method: Own, Measure: string(why), Value: 1, Basis: Estimated}
 }
+
+// CopiesFetched is the measure of a TaskReplay row for a forum where no pattern
+// tells the first URL of a thread from its copies.
+const CopiesFetched = "copies_fetched"
+
+// Copies returns that row.
+func Copies(site, basePath string) table.Metric { return Skipped(site, basePath, CopiesFetched) }
 
 // NeedsJavaScript returns the row that counts a site's thread pages whose
 // posts are not in their HTML.

@@ -27,7 +27,7 @@ type series struct {
 }
 
 var summed = []string{Fetches, LearnPages, MissingLinks, TargetPages, Starts, JavaScriptOnly,
-	string(TooFewPages), string(TooManyPages)}
+	string(TooFewPages), string(TooManyPages), CopiesFetched}
 
 // Add takes one site's row. The rows of one site, task and method must come
 // together, and a curve's points in order.

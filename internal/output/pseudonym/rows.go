@@ -165,14 +165,16 @@ func (f *siteFilter) link(l table.Link) *table.Link {
 
 // forum drops the wrappers if one has learned a class or id that is a user's name.
 func (f *siteFilter) forum(s table.Site) (*table.Site, error) {
-	if !f.wrapperHasName {
+	if !f.wrapperHasName && !strings.Contains(s.Model, `"view_regexes"`) {
 		return &s, nil
 	}
 	var model forum.Model
 	if err := json.Unmarshal([]byte(s.Model), &model); err != nil {
 		return nil, err
 	}
-	model.Templates = []forum.Template{}
+	if model.URLs.Views = nil; f.wrapperHasName { // a view may be one user's page
+		model.Templates = []forum.Template{}
+	}
 	text, err := json.MarshalIndent(model, "", "  ")
 	s.Model = string(text)
 	return &s, err

@@ -102,8 +102,9 @@ func (v view) Skips() []skip {
 		name score.Skip
 		text string
 	}{
-		{score.TooFewPages, "with too few archived pages for crawl figures to mean anything, or without an archived entry page"},
-		{score.TooManyPages, "with too many pages to replay (evaluate allows more than run)"},
+		{score.TooFewPages, "not replayed, with too few archived pages for crawl figures to mean anything, or without an archived entry page"},
+		{score.TooManyPages, "replayed only by its regexes and breadth first, being too large for the other baselines (evaluate allows more than run)"},
+		{score.CopiesFetched, "where no URL pattern tells a thread's first URL from its copies, so that the regexes fetch copies too in order to reach every thread"},
 	} {
 		if forums, ok := v.Figures.Value(score.TaskReplay, score.Own, string(reason.name), score.Estimated); ok {
 			first := v.Skipped[string(reason.name)]

@@ -88,7 +88,7 @@ func TestPageShowsTheRunInOrder(t *testing.T) {
 	for _, want := range []string{
 		"<dd>15</dd>", "5 complete, 5 with a known gap", "list 5 more threads", "posts of 6 pages",
 		"measured against the truth", "Threadmill</th><td><b>99.9</b>", "BFS", "<polyline", "<td>1,234</td>",
-		"3 forums with too few archived pages", "measured on other sites", "98.96%",
+		"3 forums not replayed, with too few archived pages", "measured on other sites", "98.96%",
 		"site4.test", `/t/\d&#43;`, "div.post", "2 of 9 threads", "Cut short", "3 of 5 posts", "<td>77</td>", "1,234,567",
 	} {
 		var found bool

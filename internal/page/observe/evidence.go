@@ -72,7 +72,7 @@ func IsHeadlined(p *navigation.Page, found post.Result) bool {
 	anchors, uses := make([][]string, len(found.Posts)), map[string]int{}
 	for i, span := range found.Spans {
 		for _, link := range p.LinksIn(navigation.Span(span)) {
-			if isHeadline(link.Anchor, p.Title(), &found.Posts[i]) {
+			if link.URL != found.Posts[i].AuthorURL && isHeadline(link.Anchor, p.Title(), &found.Posts[i]) {
 				anchors[i] = append(anchors[i], link.Anchor)
 				uses[link.Anchor]++
 			}

@@ -135,19 +135,19 @@ func (j *judge) hasThreadURL() bool {
 	if j.link == forum.IndexLink || j.link == forum.EntryLink {
 		return false
 	}
-	return j.link == forum.ThreadLink || j.own.Kind == urls.Thread || j.matches(forum.ThreadPage)
+	return j.link == forum.ThreadLink || j.own.Kind == urls.Thread || j.matches(forum.ThreadPage) || j.Rules != nil && j.Rules.IsView(j.Page.Self())
 }
 
 func (j *judge) hasIndexURL() bool {
 	if j.link == forum.EntryLink || j.link == forum.IndexLink {
 		return true
 	}
-	return j.matches(forum.IndexPage) || j.link == forum.FlipLink && !j.hasThreadURL() && j.own.Kind == urls.Board || j.Rules != nil && j.Rules.IsEntry(j.own.First)
+	return j.matches(forum.IndexPage) || j.Rules != nil && (j.Rules.IsEntry(j.own.First) || j.Rules.ExtendsEntry(j.Page.Self()))
 }
 
-// hasBareURL reports whether the page is the forum's directory, or a script in it without a query.
+// hasBareURL reports whether the page is the forum's directory, or a script or a page called "forums" in it without a query.
 func (j *judge) hasBareURL() bool {
-	return j.own.Vague && !strings.Contains(j.Page.Self(), "?") && urls.Directory(j.Page.Self()) == urls.Directory(j.URLs.Entry)
+	return (j.own.Vague || urls.NamesForum(j.own.First)) && !strings.Contains(j.Page.Self(), "?") && urls.Directory(j.Page.Self()) == urls.Directory(j.URLs.Entry)
 }
 
 func (j *judge) isAside() bool { return j.link == forum.OtherLink && j.own.Kind == urls.Aside }

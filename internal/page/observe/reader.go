@@ -92,10 +92,13 @@ func (r *reader) readIndex() {
 	if r.Type == forum.EntryPage && r.forum.URLs.Entry != "" {
 		r.out.CanonicalURL = r.forum.URLs.Entry
 	}
-	// The later pages of an entry that lists threads are indexes of no board.
-	if r.Type == forum.IndexPage && !r.Place.Vague && !urls.SameDocument(r.Place.First, r.forum.URLs.Entry) {
-		board := r.board(tree.Link{URL: r.Place.First, Anchor: r.Page.Title()}, r.readAncestors())
-		r.out.Board = &board
+	isEntry := r.Type == forum.EntryPage || urls.SameDocument(r.Place.First, r.forum.URLs.Entry) || r.forum.Rules != nil && r.forum.Rules.ExtendsEntry(r.Place.First)
+	switch {
+	case isEntry && r.forum.Firm() && len(r.forum.URLs.Index) == 0:
+		// The entry of a forum without boards is its only one.
+		r.out.Board = new(r.board(tree.Link{URL: r.forum.URLs.Entry, Anchor: r.Page.Title()}, nil))
+	case !isEntry && !r.Place.Vague:
+		r.out.Board = new(r.board(tree.Link{URL: r.Place.First, Anchor: r.Page.Title()}, r.readAncestors()))
 	}
 	known := dates.Unknown
 	if len(r.forum.Templates) > 0 {

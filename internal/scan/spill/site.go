@@ -29,8 +29,8 @@ type Site struct {
 	URLs, PassedURLs int
 	// Pages counts all captures that are pages, and PageBytes adds up their sizes.
 	Pages, PageBytes int64
-	// HTML counts the HTML responses of any status.
-	HTML int64
+	// Captures counts all responses, and HTML those that are HTML, of any status.
+	Captures, HTML int64
 	// Held is about how many bytes of memory the list takes.
 	Held int64
 
@@ -126,7 +126,7 @@ func (s *Site) add(e Entry, encoded []byte, budget int64, tempDir string) error 
 }
 
 func (s *Site) count(e *Entry) {
-	if e.HTML {
+	if s.Captures++; e.HTML {
 		s.HTML++
 	}
 	if !e.IsPage() {

@@ -3,6 +3,7 @@
 package fact
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
@@ -46,6 +47,12 @@ type Fact struct {
 // as a permalink, another sort order or the like.
 func (f *Fact) IsCanonical() bool {
 	return f.URL == f.CanonicalURL || urls.Key(f.URL) == urls.Key(f.CanonicalURL)
+}
+
+// IsSamePage reports whether two captures show the same page, under whatever URLs.
+func (f *Fact) IsSamePage(other *Fact) bool {
+	return f.Status == other.Status && f.Type == other.Type && f.Echo == other.Echo &&
+		urls.Key(cmp.Or(f.CanonicalURL, f.URL)) == urls.Key(cmp.Or(other.CanonicalURL, other.URL))
 }
 
 // Append appends the fact's encoding to dst.

@@ -67,14 +67,14 @@ func Study(pages []*tree.Page) (r Result) {
 	return r
 }
 
-// lookAgain reads the lists and places once more, now that it is known which URLs show threads.
+// lookAgain reads the lists and places once more, now that it is known which URLs show threads and profiles.
 func lookAgain(samples []*sample, first *urls.Lens) {
-	lens := &urls.Lens{Threads: threadOutlines(samples)}
+	lens := &urls.Lens{Threads: threadOutlines(samples), Profiles: profileRegexes(samples)}
 	if first != nil {
 		lens.Mounts = first.Mounts
 	}
 	for _, s := range samples {
-		if len(lens.Threads) > 0 {
+		if len(lens.Threads)+len(lens.Profiles) > 0 {
 			s.reopen(lens)
 		} else if !s.isThread && s.own.Kind == urls.Thread {
 			s.readLists()

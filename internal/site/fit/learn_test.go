@@ -166,7 +166,7 @@ func (s site) checkPages(t *testing.T, models ...forum.Model) {
 			continue
 		case got.Number != want.Page:
 			t.Fatalf("%s is page %d, want %d", p.URL, got.Number, want.Page)
-		case (got.Board == nil) != (want.Board == ""):
+		case (got.Board == nil) != (want.Board == "") && (got.Board == nil || got.Board.URL != models[0].URLs.Entry): // an entry that lists threads is their board
 			t.Fatalf("%s has board %+v, want %q", p.URL, got.Board, want.Board)
 		}
 		if other, ok := canonical[identity(want)]; ok && other != got.CanonicalURL {

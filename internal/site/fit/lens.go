@@ -2,6 +2,7 @@ package fit
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,4 +79,36 @@ func threadOutlines(samples []*sample) map[string]bool {
 		}
 	}
 	return outlines
+}
+
+// profileRegexes returns regexes for the links on authors' names, and for the
+// pages below those. It leaves out any that would also match a thread or a crumb.
+func profileRegexes(samples []*sample) (regexes []*regexp.Regexp) {
+	const minAuthors = 3
+	var examples []urls.Example
+	var others []string
+	seen := map[string]bool{}
+	for _, s := range samples {
+		if !s.isThread {
+			continue
+		}
+		others = append(others, s.place.First)
+		for _, p := range s.found.Posts {
+			if url := urls.StripSession(p.AuthorURL); !seen[url] && urls.Site(url) == urls.Site(s.URL) && s.Parse(url, "").Kind == urls.Unknown {
+				seen[url], examples = true, append(examples, urls.Example{URL: url, Name: p.Author})
+			}
+		}
+		for _, crumb := range s.Trail() {
+			if !seen[crumb.URL] {
+				others = append(others, crumb.URL)
+			}
+		}
+	}
+	for _, pattern := range urls.Generalize(examples, "/", nil) {
+		regex, err := regexp.Compile("^" + pattern.Regex + "(?:[/&].*)?$")
+		if err == nil && len(pattern.Examples) >= minAuthors && !slices.ContainsFunc(others, regex.MatchString) {
+			regexes = append(regexes, regex)
+		}
+	}
+	return regexes
 }

@@ -79,6 +79,10 @@ func (l *urlLearner) sightings(of forum.PageType, samples []*sample) []sighting 
 		}
 	}
 	for _, s := range l.pagedSamples(of) {
+		if of == forum.IndexPage && l.continuesEntry(s) {
+			add(l.entry, s.Title(), s.place.Pages)
+			continue
+		}
 		add(s.place.First, s.Title(), s.place.Pages)
 		if s.own.Later() {
 			add(s.place.First, s.Title(), []navigation.PageLink{{URL: s.Self(), Number: s.place.Number}})

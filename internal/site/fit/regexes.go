@@ -107,7 +107,24 @@ func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 	}
 	u.Paging, u.Flip = l.learnPaging(samples)
 	l.narrowSlugs(u.Thread)
+	u.Views = l.viewRegexes(u)
 	return u
+}
+
+// viewRegexes covers the sampled threads that neither have nor name a URL that the rules know.
+func (l *urlLearner) viewRegexes(u forum.URLs) []string {
+	rules, err := urls.Compile(u)
+	if err != nil {
+		return nil
+	}
+	var examples []urls.Example
+	for _, s := range l.draft.threads {
+		self := rules.Clean(s.Self())
+		if rules.Link(self) == forum.OtherLink && !s.place.Echo && rules.Reduce(forum.ThreadPage, rules.Clean(s.place.First)) == "" {
+			examples = append(examples, urls.Example{URL: self, Name: s.Title()})
+		}
+	}
+	return l.regexes(examples)
 }
 
 // The wildcard for a slug, and two narrower ones. Go's regexes cannot look
@@ -148,7 +165,15 @@ func (l *urlLearner) entryListsThreads() bool {
 }
 
 func (l *urlLearner) isEntry(s *sample) bool {
-	return l.entry != "" && urls.SameDocument(s.place.First, l.entry)
+	return l.entry != "" && (urls.SameDocument(s.place.First, l.entry) || l.continuesEntry(s))
+}
+
+// continuesEntry reports a later page of an entry that lists threads, whose
+// URL adds more than a number to the entry's.
+func (l *urlLearner) continuesEntry(s *sample) bool {
+	return s.place.Flip != nil && urls.Extends(s.place.First, l.entry) && slices.ContainsFunc(l.indexes, func(entry *sample) bool {
+		return urls.SameDocument(entry.Self(), l.entry) && entry.DeclaredTitle() == s.DeclaredTitle() && l.listsThreads(entry)
+	})
 }
 
 // gatherBoards collects the boards in breadcrumbs, and then those in the lists

@@ -169,8 +169,16 @@ func (f *threadFinder) addMore(d *draft, family []*sample) (unread []*sample) {
 			threads = append(threads, s)
 		}
 	}
-	passes := func(s *sample) bool { return f.learner.Confidence(s.Page.Page, true) > 0 }
-	if 2*len(threads) > len(family) && slices.ContainsFunc(spread(threads, maxProbes), passes) {
+	if 2*len(threads) <= len(family) {
+		return unread
+	}
+	probes, passed := spread(threads, maxProbes), 0
+	for _, s := range probes {
+		if f.learner.Confidence(s.Page.Page, true) > 0 {
+			passed++
+		}
+	}
+	if 2*passed > len(probes) {
 		f.add(threads, d.reader)
 	}
 	return unread

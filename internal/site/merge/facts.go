@@ -125,8 +125,8 @@ func appendRank(key []byte, s *fact.Source) []byte {
 	return binary.BigEndian.AppendUint64(extsort.AppendText(extsort.AppendLatestFirst(key, s.CapturedAt), s.URL), s.Digest)
 }
 
-// Pages yields every page among the sorted facts, with its links but without
-// its posts and listings. The captures of one page come together, the best
+// Pages yields every page among the sorted facts, with its links still packed
+// and without its posts and listings. The captures of one page come together, the best
 // first. The caller owns each. An error is the last value.
 func Pages(facts iter.Seq2[extsort.Record, error]) iter.Seq2[*fact.Fact, error] {
 	return func(yield func(*fact.Fact, error) bool) {
@@ -137,9 +137,6 @@ func Pages(facts iter.Seq2[extsort.Record, error]) iter.Seq2[*fact.Fact, error] 
 			var seen *fact.Fact
 			if err == nil {
 				seen, err = fact.Decode(r.Value)
-			}
-			if err == nil {
-				err = seen.UnpackLinks()
 			}
 			if !yield(seen, err) || err != nil {
 				return

@@ -11,7 +11,6 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/site/fact"
-	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // A Site merges the facts of one site.
@@ -109,7 +108,7 @@ func (s *Site) page(value []byte) error {
 	if seen.Board != nil {
 		row.BoardID = seen.Board.ID
 	}
-	duplicate := s.original != nil && samePage(s.original, seen)
+	duplicate := s.original != nil && s.original.IsSamePage(seen)
 	if duplicate {
 		row.DuplicateOf = s.original.URL
 		s.Counts["pages_duplicate"]++
@@ -124,11 +123,6 @@ func (s *Site) page(value []byte) error {
 		return err
 	}
 	return s.emitLinks(seen)
-}
-
-func samePage(a, b *fact.Fact) bool {
-	return a.Status == b.Status && a.Type == b.Type && a.Echo == b.Echo &&
-		urls.Key(cmp.Or(a.CanonicalURL, a.URL)) == urls.Key(cmp.Or(b.CanonicalURL, b.URL))
 }
 
 func (s *Site) noteLosses(seen *fact.Fact) error {

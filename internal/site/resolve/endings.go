@@ -8,6 +8,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/page/post/signature"
 	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
@@ -42,11 +43,19 @@ func endingStarts(text string) (starts []int) {
 	return starts
 }
 
-// endingHash keeps in its lowest bit whether the ending is long enough for a pair.
+// The lowest bits of an ending's hash say what it looks like.
+const (
+	longEnding  = 1 << iota // it has minPairBytes
+	ruledEnding             // its first line is drawn, not written
+)
+
 func endingHash(ending string) uint64 {
-	hash := xxhash.Sum64String(ending) >> 29 &^ 1
+	hash := xxhash.Sum64String(ending) >> 29 &^ (longEnding | ruledEnding)
 	if len(ending) >= minPairBytes {
-		hash |= 1
+		hash |= longEnding
+	}
+	if signature.WithoutRule(ending) != ending {
+		hash |= ruledEnding
 	}
 	return hash
 }
@@ -74,17 +83,17 @@ func (e Endings) Cut(basePath string, p *forum.Post) {
 	forumHash := xxhash.Sum64String(basePath)
 	whole := p.Text
 	footer := e.start(signerOf(forumHash, 0), whole)
-	signature := min(footer, e.start(signerOf(forumHash, fact.ShortHash(strings.ToLower(p.Author))), whole))
-	if signature == len(whole) {
+	own := min(footer, e.start(signerOf(forumHash, fact.ShortHash(strings.ToLower(p.Author))), whole))
+	if own == len(whole) {
 		return
 	}
-	p.Text = strings.TrimSpace(whole[:signature])
+	p.Text = strings.TrimSpace(whole[:own])
 	if p.Signature == "" {
-		p.Signature = strings.TrimSpace(whole[signature:footer])
+		p.Signature = signature.WithoutRule(strings.TrimSpace(whole[own:footer]))
 	}
 	p.Links = slices.DeleteFunc(slices.Clone(p.Links), func(link string) bool {
 		link = strings.TrimSuffix(link, "/")
-		return strings.Contains(whole[signature:], link) && !strings.Contains(p.Text, link)
+		return strings.Contains(whole[own:], link) && !strings.Contains(p.Text, link)
 	})
 }
 
@@ -214,9 +223,11 @@ func (r *resolver) closeSigner(t *signerTally, forums map[uint64]*forumTally) {
 			if len(use.authors) == minFooterAuthors && use.twoThreads {
 				r.Endings.known[ending] = struct{}{}
 			}
+		case use.posts >= 2 && hash&ruledEnding != 0:
+			r.Endings.known[ending] = struct{}{}
 		case use.posts >= minSigned && use.twoThreads:
 			f.sure, signs = append(f.sure, ending), true
-		case use.posts >= 2 && use.posts == t.posts && hash&1 == 1:
+		case use.posts >= 2 && use.posts == t.posts && hash&longEnding != 0:
 			f.pairs, signs = append(f.pairs, ending), true
 		}
 	}

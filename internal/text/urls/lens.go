@@ -1,6 +1,10 @@
 package urls
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // A Lens reads URLs with what a site's content has shown about them. The nil
 // Lens reads them by their words alone.
@@ -10,6 +14,8 @@ type Lens struct {
 	Mounts []string
 	// Threads holds the outlines of the URLs that turned out to show threads.
 	Threads map[string]bool
+	// Profiles match the URLs that the authors of posts link to.
+	Profiles []*regexp.Regexp
 }
 
 // LensFor returns the lens for a forum in the given directory.
@@ -46,6 +52,9 @@ func (l *Lens) Parse(url, title string) Address {
 	}
 	if a.Kind != Thread && !a.Vague && l.Threads[Outline(a.First)] {
 		a.Kind = Thread
+	}
+	if a.Kind == Unknown && slices.ContainsFunc(l.Profiles, func(r *regexp.Regexp) bool { return r.MatchString(url) }) {
+		a.Kind = Aside
 	}
 	return a
 }

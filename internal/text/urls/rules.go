@@ -19,8 +19,8 @@ const NumberMark = "{n}"
 type Rules struct {
 	forum.URLs
 	// Lens may be set before the rules are used.
-	Lens                *Lens
-	index, thread, flip matcher
+	Lens                      *Lens
+	index, thread, flip, view matcher
 	// entryKey names the entry, and entryEnd is the end of that name.
 	entryKey, entryEnd string
 }
@@ -42,6 +42,9 @@ func Compile(u forum.URLs) (*Rules, error) {
 		return nil, err
 	}
 	if r.flip, err = compile("flip_regexes", u.Flip); err != nil {
+		return nil, err
+	}
+	if r.view, err = compile("view_regexes", u.Views); err != nil {
 		return nil, err
 	}
 	for i, p := range u.Paging {
@@ -96,6 +99,23 @@ func (r *Rules) IsEntry(url string) bool {
 		return false
 	}
 	return documentKey(url) == r.entryKey
+}
+
+// Follows reports whether a crawl by the regexes fetches a URL.
+func (r *Rules) Follows(url string) bool {
+	url = r.Clean(url)
+	return r.thread.match(url) || r.flip.match(url) || r.index.match(url)
+}
+
+// IsView reports whether a clean URL is one of the other URLs that show a thread.
+func (r *Rules) IsView(url string) bool { return r.view.match(url) }
+
+// ExtendsEntry reports whether a clean URL is the entry of a forum without
+// boards, with only such parameters as its later pages have.
+func (r *Rules) ExtendsEntry(url string) bool {
+	return len(r.Index) == 0 && r.Entry != "" && Extends(url, r.Entry) && !slices.ContainsFunc(Params(url), func(p Param) bool {
+		return !slices.ContainsFunc(r.Flip, func(regex string) bool { return strings.Contains(regex, p.Name+"=") })
+	})
 }
 
 // IsFirst reports whether a clean URL is the first page of a thread or an index.
