@@ -10,7 +10,7 @@ linters:
         1-text-and-disk:
           files:
             - "${base-path}/{forum,tree,archive}/**"
-            - "${base-path}/internal/version/**"
+            - "${base-path}/internal/{version,saved}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/text
@@ -19,7 +19,7 @@ linters:
         2-page-and-scan:
           files:
             - "${base-path}/{forum,tree,archive}/**"
-            - "${base-path}/internal/{version,text,disk,output/table}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/page
@@ -27,14 +27,14 @@ linters:
         3-site:
           files:
             - "${base-path}/{forum,tree,archive}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/site
         4-facades:
           files:
             - "${base-path}/{forum,tree,archive}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/extract
@@ -44,14 +44,14 @@ linters:
         5-crawl:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/crawl
         6-measure:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/measure
@@ -59,7 +59,7 @@ linters:
         7-results:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/output/mask
@@ -70,7 +70,7 @@ linters:
         8-job:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/job
@@ -78,7 +78,7 @@ linters:
         9-commands:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore,job,live}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore,job,live}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/cli

@@ -76,7 +76,7 @@ func (f *File) Range(start, end int64) iter.Seq2[*Response, error] {
 			f.readBetween(s, start, end)
 		case start > 0 || end <= 0:
 		case f.layout.kind == WACZ:
-			s.zip(f.r, f.size)
+			s.zip(f.r, f.size, zipPlace{})
 		default:
 			s.content(f.layout, f.section(0, f.size), 0)
 		}

@@ -45,6 +45,7 @@ func (s *scratch) interpret(file string, rec *record.Record) (found bool, err er
 		File: file, Offset: rec.Offset, Length: int64(len(rec.Stored)), record: rec, scratch: s,
 	}
 	err = s.setBody(rec, &reply)
+	s.response.SetURL(s.response.URL)
 	return !resource || s.response.HTML, err
 }
 

@@ -8,81 +8,83 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/net/html"
-
 	"github.com/threadmill/threadmill/archive/internal/charset"
 	"github.com/threadmill/threadmill/archive/internal/message"
 	"github.com/threadmill/threadmill/archive/internal/unpack"
+	"github.com/threadmill/threadmill/internal/saved"
 )
 
-// savedPage yields an HTML file as a response with no capture time.
-func (s *scan) savedPage(stream unpack.Stream) bool {
-	var body []byte
-	for {
-		err := stream.More()
-		damage, damaged := errors.AsType[*unpack.Damage](err)
-		switch {
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
-			s.response = Response{URL: pageURL(s.file, body), Status: http.StatusOK, ContentType: "text/html",
-				HTML: true, Resource: true, Body: body, File: s.file, scratch: s.scratch}
-			return s.yield(&s.response, nil)
-		case damaged:
-			return s.yield(nil, &RecordError{File: s.file, Offset: damage.Offset, Err: damage.Err})
-		case err != nil:
-			return s.fail(err)
-		case len(body)+len(stream.Bytes()) > message.MaxBody:
-			return s.yield(nil, &RecordError{File: s.file, Err: message.ErrBodySize})
-		}
-		body = append(body, stream.Bytes()...)
-		stream.Discard(len(stream.Bytes()))
+// savedPage yields an HTML or MHTML file as one response.
+func (s *scan) savedPage(kind Kind, stream unpack.Stream) bool {
+	s.response = Response{Status: http.StatusOK, ContentType: "text/html", HTML: true, Resource: true, File: s.file, scratch: s.scratch}
+	r, content := &s.response, &streamReader{stream: stream}
+	var err error
+	if kind == MHTML {
+		err = r.readMHTML(content)
+	} else {
+		r.Body, err = readBody(content)
+	}
+	damage, damaged := errors.AsType[*unpack.Damage](content.err)
+	switch {
+	case damaged:
+		return s.yield(nil, &RecordError{File: s.file, Offset: damage.Offset, Err: damage.Err})
+	case content.err != nil && content.err != io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
+		return s.fail(content.err)
+	case err != nil:
+		return s.yield(nil, &RecordError{File: s.file, Err: err})
+	}
+	if r.URL == "" {
+		r.findOrigin()
+	}
+	r.SetURL(r.URL)
+	return s.yield(r, nil)
+}
+
+func readBody(r io.Reader) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r, message.MaxBody+1))
+	if len(body) > message.MaxBody {
+		return nil, message.ErrBodySize
+	}
+	return body, err
+}
+
+// findOrigin takes the address that a saved page states, or else its file's.
+func (r *Response) findOrigin() {
+	origin := saved.OriginOf([]byte(charset.Decode(r.Body[:min(len(r.Body), saved.Reach)], r.ContentType)))
+	if r.URL = origin.URL; r.URL == "" {
+		r.URL = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(r.File), "/")}).String()
+	}
+	if r.CapturedAt.IsZero() {
+		r.CapturedAt = origin.Time
 	}
 }
 
-// pageURL returns the address that a saved page states, or else its file's.
-func pageURL(file string, body []byte) string {
-	const reach = 512 << 10 // inlined styles can make a head long
-	tokens := html.NewTokenizer(strings.NewReader(charset.Decode(body[:min(len(body), reach)], "")))
-	var shared string
-	for tokens.Next() != html.ErrorToken {
-		switch token := tokens.Token(); {
-		case token.Type == html.CommentToken && isWebURL(savedFrom(token.Data)):
-			return savedFrom(token.Data)
-		case token.Data == "link" && strings.EqualFold(attribute(token, "rel"), "canonical") && isWebURL(attribute(token, "href")):
-			return attribute(token, "href")
-		case token.Data == "meta" && attribute(token, "property") == "og:url" && isWebURL(attribute(token, "content")):
-			shared = attribute(token, "content")
-		}
+// SetURL says where the response came from. If that is a copy in the Wayback
+// Machine, it becomes the response that was copied: it takes the original URL,
+// the snapshot's time, and a body without the archive's toolbar and links.
+func (r *Response) SetURL(url string) {
+	snapshot, ok := saved.SnapshotAt(url)
+	if !ok {
+		r.URL = url
+		return
 	}
-	if shared != "" {
-		return shared
+	r.URL, r.CapturedAt, r.Location = snapshot.URL, snapshot.Time(), saved.Original(r.Location)
+	if r.HTML {
+		r.Body = snapshot.Restore(r.Body)
 	}
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String()
 }
 
-// savedFrom reads the comment that a browser or SingleFile puts in a saved page.
-func savedFrom(comment string) string {
-	var after string
-	if _, rest, ok := strings.Cut(comment, "saved from url=("); ok {
-		_, after, _ = strings.Cut(rest, ")")
-	} else if strings.Contains(comment, "saved with SingleFile") {
-		_, after, _ = strings.Cut(comment, "url:")
-	}
-	for word := range strings.FieldsSeq(after) {
-		return word
-	}
-	return ""
+// A streamReader keeps the stream's own error, which a parser may reword.
+type streamReader struct {
+	stream unpack.Stream
+	err    error
 }
 
-func attribute(token html.Token, name string) string {
-	for _, a := range token.Attr {
-		if a.Key == name {
-			return strings.TrimSpace(a.Val)
-		}
+func (r *streamReader) Read(p []byte) (int, error) {
+	if r.err == nil && len(r.stream.Bytes()) == 0 {
+		r.err = r.stream.More()
 	}
-	return ""
-}
-
-func isWebURL(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+	n := copy(p, r.stream.Bytes())
+	r.stream.Discard(n)
+	return n, r.err
 }

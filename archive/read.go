@@ -29,7 +29,7 @@ func Responses(name string, r io.Reader) iter.Seq2[*Response, error] {
 		s := newScan(name, yield)
 		defer s.release()
 		if found.kind == WACZ {
-			s.spoolZip(whole)
+			s.spoolZip(whole, zipPlace{})
 		} else {
 			s.content(found, whole, 0)
 		}
@@ -101,8 +101,8 @@ func newScan(file string, yield func(*Response, error) bool) *scan {
 // content reads a whole file of known layout, which starts at offset.
 func (s *scan) content(found layout, r io.Reader, offset int64) bool {
 	stream := s.buffers.Stream(unpack.Format{Compression: found.compression}, r, offset, record.Starts)
-	if found.kind == HTML {
-		return s.savedPage(stream)
+	if found.kind == HTML || found.kind == MHTML {
+		return s.savedPage(found.kind, stream)
 	}
 	return s.records(stream, offset)
 }

@@ -1,6 +1,6 @@
 // Package archive turns web archives into captured HTTP responses, and writes
-// WARC files. It knows nothing of forums and imports no other Threadmill
-// package.
+// WARC files. It knows nothing of forums. A copy from the Wayback Machine is
+// read as the response that was copied.
 //
 // Every reader is an iterator with the same contract. Responses come in file
 // order, and each is valid only until the next: its Body points into a buffer
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/threadmill/threadmill/archive/internal/charset"
+	"github.com/threadmill/threadmill/archive/internal/message"
 	"github.com/threadmill/threadmill/archive/internal/record"
 	"github.com/threadmill/threadmill/archive/internal/unpack"
 )
@@ -74,10 +75,14 @@ func (r *Response) standInHeader(block []byte) []byte {
 	if r.Resource {
 		kind, fields = "resource", []string{"Content-Type: " + r.ContentType}
 	}
+	url := r.URL
+	if r.record != nil {
+		url = message.Unfold(r.record.URL) // the block may be a snapshot's
+	}
 	if r.Truncated {
 		fields = append(fields, "WARC-Truncated: unspecified")
 	}
-	header, _ := recordHeader(kind, r.URL, r.CapturedAt, block, fields...)
+	header, _ := recordHeader(kind, url, r.CapturedAt, block, fields...)
 	return header
 }
 

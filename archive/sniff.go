@@ -23,6 +23,7 @@ const (
 	WET     Kind = "WET" // Common Crawl's extracted text
 	WAT     Kind = "WAT" // Common Crawl's metadata
 	HTML    Kind = "HTML"
+	MHTML   Kind = "MHTML"
 )
 
 // SniffLen is how much of a file's start Sniff should be given. Most files show
@@ -54,6 +55,8 @@ func sniff(head []byte) layout {
 		return layout{kind: Empty, compression: compression}
 	case record.Starts(trimmed):
 		return sniffRecords(trimmed, compression)
+	case isMHTML(trimmed):
+		return layout{kind: MHTML, compression: compression}
 	case message.LooksLikeHTML(text) && !startsInHeader(text):
 		return layout{kind: HTML, compression: compression}
 	case hasWholeRecord(text):
@@ -78,7 +81,7 @@ func isWACZ(head []byte) bool {
 	if !isZip(head) {
 		return false
 	}
-	for _, name := range []string{"datapackage.json", "pages/pages.jsonl", "indexes/", ".warc"} {
+	for _, name := range []string{"datapackage.json", "pages/pages.jsonl", "indexes/", ".warc", ".wacz"} {
 		if bytes.Contains(head, []byte(name)) {
 			return true
 		}

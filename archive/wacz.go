@@ -13,8 +13,26 @@ import (
 	"github.com/threadmill/threadmill/archive/internal/unpack"
 )
 
+// maxZipDepth allows a bundle of bundles, and stops a zip that holds itself.
+const maxZipDepth = 3
+
+// A zipPlace says where in the file a zip lies. The zero value is the file itself.
+type zipPlace struct {
+	start int64
+	depth int
+	// packed is set within a compressed entry, where all that can be said is its start.
+	packed bool
+}
+
+func (p zipPlace) offset(inZip int64) int64 {
+	if p.packed {
+		return p.start
+	}
+	return p.start + inZip
+}
+
 // spoolZip reads a WACZ stream by way of a temporary file.
-func (s *scan) spoolZip(r io.Reader) bool {
+func (s *scan) spoolZip(r io.Reader, at zipPlace) bool {
 	spool, err := os.CreateTemp("", "threadmill-*.wacz")
 	if err != nil {
 		return s.fail(err)
@@ -28,34 +46,43 @@ func (s *scan) spoolZip(r io.Reader) bool {
 	if err != nil {
 		return s.fail(err)
 	}
-	return s.zip(spool, size)
+	return s.zip(spool, size, at)
 }
 
 // zip reads the WARC files in a WACZ. If its directory is lost, as when the
 // file is cut, their gzip members are found as any others are after damage.
-func (s *scan) zip(r io.ReaderAt, size int64) bool {
+func (s *scan) zip(r io.ReaderAt, size int64, at zipPlace) bool {
 	directory, err := zip.NewReader(r, size)
 	if isZipDamage(err) {
-		return s.zipDamage(0, "the zip directory", err) &&
-			s.content(layout{kind: WARC, compression: unpack.Gzip}, io.NewSectionReader(r, 0, size), 0)
+		s.inside = at.packed
+		return s.zipDamage(at.start, "the zip directory", err) &&
+			s.content(layout{kind: WARC, compression: unpack.Gzip}, io.NewSectionReader(r, 0, size), at.start)
 	}
 	if directory == nil { // otherwise any error is about names, which are not used as paths
 		return s.fail(err)
 	}
 	found := false
 	for _, entry := range directory.File {
-		if name := path.Base(entry.Name); !strings.Contains(name, ".warc") || strings.Contains(name, ".cdx") || strings.HasPrefix(name, "._") {
+		name := strings.ToLower(path.Base(entry.Name))
+		if !strings.Contains(name, ".warc") && !strings.HasSuffix(name, ".wacz") || strings.Contains(name, ".cdx") || strings.HasPrefix(name, "._") {
 			continue
 		}
-		if found = true; !s.zipEntry(entry) {
+		if found = true; !s.zipEntry(r, entry, at) {
 			return false
 		}
 	}
-	return found || s.fail(errors.New("the zip file holds no WARC file"))
+	switch err = errors.New("the zip file holds no WARC file"); {
+	case found:
+		return true
+	case at.depth > 0:
+		return s.zipDamage(at.start, "an inner WACZ", err)
+	}
+	return s.fail(err)
 }
 
-func (s *scan) zipEntry(entry *zip.File) bool {
-	offset, err := entry.DataOffset()
+func (s *scan) zipEntry(whole io.ReaderAt, entry *zip.File, at zipPlace) bool {
+	inZip, err := entry.DataOffset()
+	offset, packed := at.offset(inZip), at.packed || entry.Method != zip.Store
 	var content io.ReadCloser
 	if err == nil {
 		content, err = entry.Open()
@@ -72,10 +99,16 @@ func (s *scan) zipEntry(entry *zip.File) bool {
 	switch {
 	case r.failed:
 		return s.fail(err)
-	case err != nil || found.kind == WACZ || found.kind == HTML:
+	case found.kind == WACZ && at.depth < maxZipDepth:
+		inner, size := zipPlace{offset, at.depth + 1, packed}, int64(entry.CompressedSize64)
+		if entry.Method == zip.Store {
+			return s.zip(io.NewSectionReader(whole, inZip, size), size, inner)
+		}
+		return s.spoolZip(rejoin(head, r), inner)
+	case err != nil || found.kind == WACZ || found.kind == HTML || found.kind == MHTML:
 		return s.zipDamage(offset, entry.Name, errors.New("not a WARC file of pages"))
 	}
-	s.inside = entry.Method != zip.Store
+	s.inside = packed
 	return s.content(found, rejoin(head, r), offset) && (r.damage == nil || s.zipDamage(offset, entry.Name, r.damage))
 }
 

@@ -37,9 +37,9 @@ func Posts(url string, html []byte, opts Options) ([]forum.Post, error) {
 	if urls.Site(url) == "" {
 		return nil, fmt.Errorf("extract: the URL must be absolute, such as https://example.org/topic/12; got %q", url)
 	}
-	posts, err := onepage.Posts(&archive.Response{
-		URL: url, Status: http.StatusOK, ContentType: opts.ContentType, CapturedAt: opts.CapturedAt.UTC(), HTML: true, Body: html,
-	})
+	page := &archive.Response{Status: http.StatusOK, ContentType: opts.ContentType, CapturedAt: opts.CapturedAt.UTC(), HTML: true, Body: html}
+	page.SetURL(url)
+	posts, err := onepage.Posts(page)
 	if err != nil {
 		err = fmt.Errorf("extract %q: %w", url, err)
 	}

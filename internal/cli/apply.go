@@ -40,12 +40,11 @@ func newApplyCommand() *cobra.Command {
 				return usageErrorf("--wrapper is required")
 			}
 			spec.Args, spec.Stdin = args, cmd.InOrStdin()
-			for i, host := range spec.Sites {
-				if !strings.Contains(host, "://") {
-					host = "http://" + host
-				}
-				spec.Sites[i] = urls.Site(host)
+			sites, err := input.ParseSites(spec.Sites)
+			if err != nil {
+				return usageError{err}
 			}
+			spec.Sites = sites
 			if err := spec.Check(); err != nil {
 				return usageError{err}
 			}
@@ -57,7 +56,7 @@ func newApplyCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			a := applier{wrapper: wrapper, sites: spec.Sites, out: out}
+			a := applier{wrapper: wrapper, sites: sites, seen: map[string]bool{}, out: out}
 			a.pageStream = pageStream{log: cmd.ErrOrStderr(), visit: a.readPage}
 			return a.run(cmd.Context(), spec)
 		},
@@ -87,7 +86,8 @@ func loadWrapper(path string) (*examples.Wrapper, error) {
 type applier struct {
 	pageStream
 	wrapper       *examples.Wrapper
-	sites         []string
+	sites         input.Sites
+	seen          map[string]bool // those of sites that had a page
 	out           *render.Writer
 	pages, tuples int
 }
@@ -99,6 +99,9 @@ func (a *applier) run(ctx context.Context, spec input.Spec) error {
 	if err := a.out.Close(); err != nil {
 		return err
 	}
+	if absent := slices.DeleteFunc(slices.Clone(a.sites), func(site string) bool { return a.seen[site] }); len(absent) > 0 {
+		newLogger(a.log).Warn("--site: the input holds no page of " + strings.Join(absent, ", "))
+	}
 	if a.tuples == 0 && (a.pages > 0 || a.problems == 0) {
 		fmt.Fprintf(a.log, "The wrapper found no tuples. Pages read: %d.\n", a.pages)
 	}
@@ -106,7 +109,9 @@ func (a *applier) run(ctx context.Context, spec input.Spec) error {
 }
 
 func (a *applier) readPage(source *input.Source, r *archive.Response) error {
-	if len(a.sites) > 0 && !slices.Contains(a.sites, urls.Site(r.URL)) {
+	if site, chosen := a.sites.Find(urls.Site(r.URL)); chosen {
+		a.seen[site] = true
+	} else if len(a.sites) > 0 {
 		return nil
 	}
 	name := r.URL

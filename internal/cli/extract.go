@@ -9,6 +9,7 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/explore/export"
+	"github.com/threadmill/threadmill/internal/saved"
 	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/site/onepage"
 	"github.com/threadmill/threadmill/internal/text/urls"
@@ -68,14 +69,14 @@ func (e *extractor) run(ctx context.Context, spec input.Spec) error {
 		return err
 	}
 	defer set.Close()
-	saved := 0
+	pages := 0
 	for _, source := range set.Sources {
 		if source.Kind == input.Page {
-			saved++
+			pages++
 		}
 	}
-	if e.url != "" && saved > 1 {
-		return usageErrorf("--url is the address of one page, but the input has %d saved pages", saved)
+	if e.url != "" && pages > 1 {
+		return usageErrorf("--url is the address of one page, but the input has %d saved pages", pages)
 	}
 	if err := e.readSources(ctx, set.Sources); err != nil {
 		return err
@@ -99,8 +100,8 @@ func (e *extractor) readPage(source *input.Source, r *archive.Response) error {
 	switch {
 	case e.url == "":
 	case source.Kind == input.Page:
-		r.URL = e.url
-	case urls.Key(r.URL) != urls.Key(e.url):
+		r.SetURL(e.url)
+	case urls.Key(r.URL) != urls.Key(saved.Original(e.url)):
 		return nil
 	}
 	rows, err := onepage.Rows(r)

@@ -13,6 +13,7 @@ import (
 	"github.com/threadmill/threadmill/internal/explore/inspect"
 	"github.com/threadmill/threadmill/internal/job"
 	"github.com/threadmill/threadmill/internal/page/observe"
+	"github.com/threadmill/threadmill/internal/saved"
 	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
@@ -48,7 +49,11 @@ func newInspectCommand() *cobra.Command {
 				if f.url == "" {
 					return usageErrorf("--crawl needs --url")
 				}
-				f.spec.Sites = []string{urls.Site(f.url)}
+				sites, err := input.ParseSites([]string{f.url})
+				if err != nil {
+					return usageError{err}
+				}
+				f.spec.Sites = sites
 			}
 			if err := f.spec.Check(); err != nil {
 				return usageError{err}
@@ -70,15 +75,19 @@ func (f *inspectFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	f.spec.Network.Log = newLogger(cmd.ErrOrStderr())
 	set, err := input.Resolve(cmd.Context(), f.spec)
 	if err != nil {
 		return err
 	}
 	defer set.Close()
 	in := rereader{ctx: cmd.Context(), sources: set.Sources, log: cmd.ErrOrStderr(), reported: map[string]bool{}}
+	isSaved := len(set.Sources) == 1 && set.Sources[0].Kind == input.Page
+	if isSaved {
+		in.savedAt = f.url
+	}
 	explanation, err := inspect.Explain(inspect.Request{
-		Responses: in.responses, URL: f.url, Alone: f.alone, Models: models,
-		Saved: len(set.Sources) == 1 && set.Sources[0].Kind == input.Page,
+		Responses: in.responses, URL: saved.Original(f.url), Alone: f.alone, Models: models, Saved: isSaved,
 	})
 	if err = errors.Join(err, cmd.Context().Err()); err != nil {
 		return err
@@ -123,6 +132,8 @@ type rereader struct {
 	sources  []*input.Source
 	log      io.Writer
 	reported map[string]bool
+	// savedAt is where the input came from, if it is one saved page.
+	savedAt string
 }
 
 func (in *rereader) report(err error) {
@@ -146,17 +157,16 @@ func (in *rereader) responses(yield func(*archive.Response) bool) {
 }
 
 func (in *rereader) readSource(source *input.Source, yield func(*archive.Response) bool) (more bool) {
-	for piece, err := range source.Pieces(in.ctx) {
+	for r, err := range source.Responses(in.ctx) {
 		if err != nil {
 			in.report(err)
 			continue
 		}
-		for r, err := range archive.Responses(piece.File, piece) {
-			if err != nil {
-				in.report(err)
-			} else if in.ctx.Err() != nil || !yield(r) {
-				return false
-			}
+		if in.savedAt != "" {
+			r.SetURL(in.savedAt)
+		}
+		if in.ctx.Err() != nil || !yield(r) {
+			return false
 		}
 	}
 	return true

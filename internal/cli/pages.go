@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"path/filepath"
 	"slices"
 
@@ -61,6 +60,7 @@ func openInputs(ctx context.Context, spec input.Spec) (*input.Set, error) {
 }
 
 func (s *pageStream) readInputs(ctx context.Context, spec input.Spec) error {
+	spec.Network.Log = newLogger(s.log)
 	set, err := openInputs(ctx, spec)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (s *pageStream) readSource(ctx context.Context, source *input.Source) error
 	if source.Kind == input.Output && source.Err == nil {
 		return s.readKeptPages(ctx, source.Name)
 	}
-	for r, err := range responsesOf(ctx, source) {
+	for r, err := range source.Responses(ctx) {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -114,38 +114,4 @@ func (s *pageStream) readSource(ctx context.Context, source *input.Source) error
 		}
 	}
 	return ctx.Err()
-}
-
-// responsesOf yields a source's responses and errors, with their offsets in the whole file.
-func responsesOf(ctx context.Context, source *input.Source) iter.Seq2[*archive.Response, error] {
-	return func(yield func(*archive.Response, error) bool) {
-		if source.Kind == input.Zip {
-			// As a stream, a zip would be copied to a temporary file.
-			if file, err := source.OpenAt(ctx); err == nil {
-				defer file.Close()
-				if zip, err := archive.Open(source.Name, file, file.Size()); err == nil {
-					zip.Range(0, file.Size())(yield)
-					return
-				}
-			}
-		}
-		for piece, err := range source.Pieces(ctx) {
-			if err != nil {
-				if !yield(nil, err) {
-					return
-				}
-				continue
-			}
-			for r, err := range archive.Responses(piece.File, piece) {
-				if damage, ok := errors.AsType[*archive.RecordError](err); ok {
-					damage.Offset += piece.Offset
-				} else if err == nil {
-					r.Offset += piece.Offset
-				}
-				if !yield(r, err) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -1,7 +1,7 @@
 package examples
 
 import (
-	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/archive"
+	"github.com/threadmill/threadmill/internal/saved"
+	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/text/jsonl"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -105,24 +107,35 @@ func pagePath(dir, name string) string {
 // readPage reads a saved page, to which url gives its address, or the page with
 // that URL in an archive.
 func readPage(path, url string) (*tree.Page, error) {
-	file, err := os.Open(path)
+	file, err := os.Open(path) // which is no glob
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	file.Close()
+	ctx := context.Background()
+	set, err := input.Resolve(ctx, input.Spec{Args: []string{path}})
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	if len(set.Sources) != 1 || set.Sources[0].Name != path {
+		return nil, fmt.Errorf("%s is neither a saved page nor an archive", path)
+	}
 	var pages []*tree.Page
-	for r, err := range archive.Responses(path, file) {
+	for r, err := range set.Sources[0].Responses(ctx) {
 		if errors.As(err, new(*archive.RecordError)) {
 			continue // damage matters only if it hides the page, which is then reported
 		}
 		if err != nil {
 			return nil, err
 		}
-		saved := r.Resource && r.Offset == 0
-		if !r.HTML || url != "" && r.URL != url && !saved {
+		if url != "" && r.Resource && r.Offset == 0 {
+			r.SetURL(url)
+		}
+		if !r.HTML || url != "" && r.URL != saved.Original(url) {
 			continue
 		}
-		if pages = append(pages, tree.ParsePage(cmp.Or(url, r.URL), r.Text(), r.CapturedAt, r.Truncated)); url != "" {
+		if pages = append(pages, tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated)); url != "" {
 			break
 		}
 		if len(pages) > 1 {

@@ -36,6 +36,7 @@ func (e *extraction) finish(ctx context.Context) error {
 		write func(*partSet) error
 	}{
 		{scanLabel, func(parts *partSet) error {
+			defer e.warnOfAbsentSites(counts)
 			return e.spills.Summarize(counts, func(row table.Error) error {
 				if e.key != nil {
 					return e.masked(parts.emit)(pseudonym.CleanError(row))

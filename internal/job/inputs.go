@@ -99,6 +99,21 @@ func (j *job) checkReadable() error {
 	return errors.Join(errs...)
 }
 
+// warnOfAbsentSites names the chosen sites that gave no page, and takes the
+// scan's tally of the others out of counts.
+func (j *job) warnOfAbsentSites(counts map[string]int64) {
+	var absent []string
+	for _, site := range j.Input.Sites {
+		if counts[tallyOfSite+site] == 0 {
+			absent = append(absent, site)
+		}
+		delete(counts, tallyOfSite+site)
+	}
+	if len(absent) > 0 {
+		j.Log.Warn("--site: the input holds no page of " + someOf(absent))
+	}
+}
+
 // someOf lists the first few names for a message.
 func someOf(names []string) string {
 	const shown = 3

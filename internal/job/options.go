@@ -18,7 +18,6 @@ import (
 	"github.com/threadmill/threadmill/internal/scan/gate"
 	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/site/fit"
-	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -142,30 +141,12 @@ func (o *Options) prepare() error {
 	if o.pageReader == nil {
 		o.pageReader = (*observe.Site).Observe
 	}
-	sites, err := siteNames(o.Input.Sites)
+	sites, err := input.ParseSites(o.Input.Sites)
 	if err != nil {
 		return err
 	}
 	o.Input.Sites = sites
 	return o.Input.Check()
-}
-
-// siteNames turns hosts or URLs into a sorted set of site names.
-func siteNames(hosts []string) ([]string, error) {
-	var sites []string
-	for _, host := range hosts {
-		url := strings.TrimSpace(host)
-		if !strings.Contains(url, "://") {
-			url = "http://" + url
-		}
-		site := urls.Site(url)
-		if site == "" || strings.ContainsAny(site, " \t,*") {
-			return nil, UsageError(fmt.Sprintf("--site %q is not a host name", host))
-		}
-		sites = append(sites, site)
-	}
-	slices.Sort(sites)
-	return slices.Compact(sites), nil
 }
 
 // rowOptions returns the options that change rows, by the names of their flags.

@@ -28,6 +28,9 @@ import (
 // in the errors table.
 const maxLoggedErrors = 10
 
+// tallyOfSite starts the name under which a spill counts a chosen site's pages.
+const tallyOfSite = "pages of "
+
 // scan writes a spill file for each of the shard's units that lacks one.
 func (j *job) scan(ctx context.Context, units []unit) error {
 	existing, err := listSizes(j.work, scanDir)
@@ -121,7 +124,10 @@ func (j *job) commitUnit(file store.Writer, u unit, failed bool) error {
 
 func (s *scanner) scanPiece(p piece) error {
 	source := p.source
-	if !source.Remote && source.Err == nil && source.Kind != input.Records && source.Kind != input.Page {
+	if source.Kind == input.Page { // which is no record that could be read again
+		return s.take(source.Name, "", true, source.Responses(s.ctx))
+	}
+	if !source.Remote && source.Err == nil && source.Kind != input.Records {
 		return s.take(source.Name, "", false, s.localResponses(p))
 	}
 	var decoder archive.Decoder
@@ -132,7 +138,7 @@ func (s *scanner) scanPiece(p piece) error {
 		} else if err == nil {
 			responses = archive.Responses(piece.File, piece.Reader)
 		}
-		// A listed record is never fetched twice, and a saved page is no record.
+		// A listed record is never fetched twice.
 		if err := s.take(piece.File, piece.URL, source.Kind != input.Archive, placed(piece, responses)); err != nil {
 			return err
 		}
@@ -223,7 +229,8 @@ func (s *scanner) add(r *archive.Response, spillAll bool) error {
 	s.meter.done.Add(r.Length)
 	s.counts[countResponses]++
 	site := urls.Site(r.URL)
-	if len(s.Input.Sites) > 0 && !s.isChosen(site) {
+	name, chosen := input.Sites(s.Input.Sites).Find(site)
+	if len(s.Input.Sites) > 0 && !chosen {
 		s.counts[countResponsesOtherSite]++
 		return nil
 	}
@@ -238,6 +245,9 @@ func (s *scanner) add(r *archive.Response, spillAll bool) error {
 	case !c.IsPage():
 		s.counts[countResponsesNotOK]++
 	default:
+		if chosen {
+			s.counts[tallyOfSite+name]++
+		}
 		return s.addPage(c, r, spillAll || s.examinesAll(site))
 	}
 	return s.spill.Add(c, nil)
@@ -287,7 +297,7 @@ func (s *scanner) lose(file, url string, err error) error {
 }
 
 func (j *job) isChosen(site string) bool {
-	_, found := slices.BinarySearch(j.Input.Sites, site)
+	_, found := input.Sites(j.Input.Sites).Find(site)
 	return found
 }
 

@@ -1,6 +1,5 @@
 // Package truth defines the labels that results are scored against, reads them
-// from a file, and says how alike two texts are. It imports only forum and
-// internal/text/jsonl.
+// from a file, and says how alike two texts are.
 package truth
 
 import (
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/saved"
 	"github.com/threadmill/threadmill/internal/text/jsonl"
 )
 
@@ -85,14 +85,21 @@ func Read(path string) ([]Label, error) {
 // A savedLabel takes a page number in any form that an ID may have.
 type savedLabel struct {
 	Label
-	SavedPage ID `json:"page"`
+	SavedPage  ID          `json:"page"`
+	SavedPosts []savedPost `json:"posts"`
+}
+
+// A savedPost tells a missing text from the empty one of a post that has only an image.
+type savedPost struct {
+	Post
+	SavedText *string `json:"text"`
 }
 
 func (l *savedLabel) normalize() (err error) {
 	if l.Page, err = strconv.Atoi(cmp.Or(string(l.SavedPage), "0")); err != nil || l.Page < 0 {
 		return fmt.Errorf(`"page" is %q; it must be a whole number, from 1`, l.SavedPage)
 	}
-	l.URL, l.Type = strings.TrimSpace(l.URL), forum.PageType(strings.ToLower(strings.TrimSpace(string(l.Type))))
+	l.URL, l.Type = saved.Original(strings.TrimSpace(l.URL)), forum.PageType(strings.ToLower(strings.TrimSpace(string(l.Type))))
 	if l.URL == "" {
 		return errors.New(`"url" is missing`)
 	}
@@ -106,12 +113,19 @@ func (l *savedLabel) normalize() (err error) {
 	default:
 		return fmt.Errorf(`"type" is %q; it must be entry, index, thread or other`, l.Type)
 	}
-	for i := range l.Posts {
-		date, ok := normalDate(l.Posts[i].Date)
+	if l.SavedPosts != nil {
+		l.Posts = make([]Post, len(l.SavedPosts))
+	}
+	for i, post := range l.SavedPosts {
+		date, ok := normalDate(post.Date)
 		if !ok {
-			return fmt.Errorf(`post %d: "date" is %q; it must be like 2019-02-06T14:28`, i+1, l.Posts[i].Date)
+			return fmt.Errorf(`post %d: "date" is %q; it must start with the year, like 2019-02-06T14:28`, i+1, post.Date)
 		}
-		l.Posts[i].Date = date
+		if post.SavedText == nil {
+			return fmt.Errorf(`post %d: "text" is missing; write "" for a post that has none`, i+1)
+		}
+		l.Posts[i] = post.Post
+		l.Posts[i].Date, l.Posts[i].Text = date, *post.SavedText
 	}
 	return nil
 }
@@ -125,19 +139,25 @@ func checkURL(address string) error {
 	return nil
 }
 
-// normalDate cuts a date to the minute, and moves one with a zone to UTC.
+// normalDate cuts a date to the minute, and moves one with a zone to UTC. Only
+// the year may come first, since 01/02/2021 has two readings.
 func normalDate(date string) (string, bool) {
-	if len(date) > len(time.DateOnly) && date[len(time.DateOnly)] == ' ' {
-		date = date[:len(time.DateOnly)] + "T" + date[len(time.DateOnly)+1:]
-	}
-	for _, layout := range []string{DateLayout, DateLayout + ":05", DateLayout + "Z07:00", time.RFC3339, DateLayout + ":05Z0700", DateLayout + ":05Z07"} {
-		if moment, err := time.Parse(layout, date); err == nil {
-			return moment.UTC().Format(DateLayout), true
+	day, clock, _ := strings.Cut(strings.Replace(strings.TrimSpace(date), " ", "T", 1), "T")
+	day = strings.NewReplacer("/", "-", ".", "-").Replace(day)
+	if clock == "" {
+		for layout, normal := range map[string]string{"": "", "2006-1-2": time.DateOnly, "2006-1": "2006-01", "2006": "2006"} {
+			if moment, err := time.Parse(layout, day); err == nil {
+				return moment.Format(normal), true
+			}
 		}
+		return "", false
 	}
-	for _, layout := range []string{"", time.DateOnly, "2006-01", "2006"} {
-		if _, err := time.Parse(layout, date); err == nil {
-			return date, true
+	clock = strings.Replace(strings.ToUpper(strings.Join(strings.Fields(clock), "")), "UTC", "Z", 1)
+	for _, layout := range []string{"15:04", "15:04:05", "3:04PM", "3:04:05PM"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			if moment, err := time.Parse("2006-1-2T"+layout+zone, day+"T"+clock); err == nil {
+				return moment.UTC().Format(DateLayout), true
+			}
 		}
 	}
 	return "", false

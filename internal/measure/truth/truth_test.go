@@ -20,8 +20,10 @@ func TestReadNormalizesIDsAndDates(t *testing.T) {
 	for given, want := range map[string]string{
 		"2019-02-06T14:28": "2019-02-06T14:28", "2019-02-06 14:28:59": "2019-02-06T14:28",
 		"2019-02-06T14:28:00+02:00": "2019-02-06T12:28", "2019-02-06": "2019-02-06", "": "",
+		"2021/03/14": "2021-03-14", "2021.3.4": "2021-03-04", "2021/3": "2021-03", " 2021/3/14 9:05 pm": "2021-03-14T21:05",
+		"2021-03-14 09:05:00.250 +0100": "2021-03-14T08:05", "2021-03-14 09:05:00 UTC": "2021-03-14T09:05",
 	} {
-		labels, err := read(t, `{"type": "Thread ", "url": "http://a.test/", "board": null, "thread": 12.0, "page": "2", "posts": [{"date": "`+given+`"}]}`)
+		labels, err := read(t, `{"type": "Thread ", "url": "http://a.test/", "board": null, "thread": 12.0, "page": "2", "posts": [{"text": "", "date": "`+given+`"}]}`)
 		if err != nil || labels[0].Thread != "12" || labels[0].Page != 2 || labels[0].Posts[0].Date != want {
 			t.Errorf("%q: got %+v, %v; want the date %q", given, labels, err, want)
 		}
@@ -30,7 +32,9 @@ func TestReadNormalizesIDsAndDates(t *testing.T) {
 
 func TestReadNamesTheLineAndTheFault(t *testing.T) {
 	for line, want := range map[string]string{
-		`{"page": "last"}`:                          `"page" is "last"`,
+		`{"page": "last"}`: `"page" is "last"`,
+		`{"url": "http://a.test/", "type": "thread", "posts": [{"text": ""}, {"body": "hi"}]}`: `post 2: "text" is missing`,
+		`{"url": "http://a.test/", "type": "thread", "posts": [{"date": "01/02/2021"}]}`:       "must start with the year",
 		`{"type": "index"}`:                         `"url" is missing`,
 		`{"url": "/a", "type": "index"}`:            "not an absolute URL",
 		`{"url": "http://a.test/"}`:                 `"type" is missing`,

@@ -22,11 +22,12 @@ func (r *resolver) addGlob(pattern string) {
 	} else if len(matches) == 0 {
 		r.fail(pattern, fmt.Errorf("%s: no file matches", pattern))
 	}
+	dir, _ := splitGlob(filepath.ToSlash(pattern))
 	for _, match := range matches {
 		if _, err := os.Stat(match); err != nil {
 			r.fail(match, err)
 		} else if !r.stopped() && !r.excluded(match) {
-			r.addPath(match)
+			r.addPath(match, filepath.Clean(dir))
 		}
 	}
 }

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,7 +27,7 @@ func (r *resolver) addIndexed(crawl string) error {
 	r.narrowed = true
 	index := indexClient{resolver: r, endpoint: r.spec.IndexURL + crawl + "-index"}
 	start := len(r.records)
-	for _, site := range slices.Sorted(maps.Keys(r.sites)) {
+	for _, site := range r.spec.Sites {
 		before := len(r.records)
 		if err := index.addSite(site); err != nil {
 			return fmt.Errorf("look up %s in %s: %w", site, crawl, err)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,13 +14,15 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/disk/store"
 )
 
 const stdinName = "-"
 
-// addPath takes in a local file, directory or glob.
-func (r *resolver) addPath(name string) {
+// addPath takes in a local file, directory or glob. If a glob has matched it,
+// named is the folder that the glob starts with.
+func (r *resolver) addPath(name, named string) {
 	name = filepath.Clean(name)
 	info, err := os.Stat(name)
 	switch {
@@ -28,11 +31,13 @@ func (r *resolver) addPath(name string) {
 	case err != nil:
 		r.fail(name, err)
 	case info.IsDir():
-		r.addDirectory(name)
+		r.addDirectory(name, cmp.Or(named, name))
 	case !info.Mode().IsRegular():
 		r.addPipe(name)
 	default:
-		r.add(r.examine(name, fileVersion(info)))
+		s := r.examine(name, fileVersion(info))
+		s.placePage(named)
+		r.add(s)
 	}
 }
 
@@ -55,7 +60,8 @@ func (r *resolver) examine(name, version string) *Source {
 		r.log.Warn(name + " holds a web page, not an archive: did its download fail?")
 	}
 	// The head tells apart files that a build or a copy gave the same time.
-	return &Source{Name: name, Kind: kind, Size: file.Size(), Fingerprint: fmt.Sprintf("%s-%x", version, xxhash.Sum64(head))}
+	return &Source{Name: name, Kind: kind, Size: file.Size(), Fingerprint: fmt.Sprintf("%s-%x", version, xxhash.Sum64(head)),
+		isHTML: kind == Page && archive.Sniff(head) == archive.HTML}
 }
 
 func (r *resolver) addPipe(name string) {
@@ -122,13 +128,16 @@ func (r *resolver) spool(name string, stream io.Reader) (digest string, err erro
 	return fmt.Sprintf("%x", hash.Sum64()), w.Commit()
 }
 
-func (r *resolver) addDirectory(dir string) {
+func (r *resolver) addDirectory(dir, named string) {
 	if output := r.output(dir); output != nil {
 		r.add(output)
 		return
 	}
 	var found []*Source
 	r.search(dir, map[string]bool{}, &found)
+	for _, s := range found {
+		s.placePage(named)
+	}
 	r.addFound(found)
 }
 
@@ -151,6 +160,8 @@ func (r *resolver) search(dir string, entered map[string]bool, found *[]*Source)
 		case r.stopped() || strings.HasPrefix(entry.Name(), "."):
 		case err != nil:
 			r.fail(name, err)
+		case isByProduct(name):
+			r.Ignored = append(r.Ignored, name)
 		case info.Mode().IsRegular():
 			*found = append(*found, r.examine(name, fileVersion(info)))
 		case r.excluded(name):
@@ -160,6 +171,12 @@ func (r *resolver) search(dir string, entered map[string]bool, found *[]*Source)
 			r.Ignored = append(r.Ignored, name)
 		}
 	}
+}
+
+// isByProduct knows HTTrack's cache, and the copy that wget -K keeps of a page.
+func isByProduct(name string) bool {
+	page, isCopy := strings.CutSuffix(name, ".orig")
+	return filepath.Base(name) == "hts-cache" || isCopy && (exists(page) || exists(page+".html"))
 }
 
 // addFound takes in a directory's archives and pages. A list beside them only

@@ -29,7 +29,7 @@ func crawlID(id string) string {
 // addCrawl takes in a crawl's files, or only the records of the chosen sites.
 // Without them there is nothing to do, so a failure stops the run.
 func (r *resolver) addCrawl(id string) error {
-	if len(r.sites) > 0 {
+	if len(r.spec.Sites) > 0 {
 		return r.addIndexed(id)
 	}
 	err := r.addPathList(r.underBase("crawl-data/" + id + "/warc.paths.gz"))
@@ -47,6 +47,9 @@ func (r *resolver) addPathList(list string) error {
 	if err != nil {
 		return err
 	}
+	if len(paths) == 0 {
+		return fmt.Errorf("%s: the list names no files", list)
+	}
 	if paths, err = r.narrow(paths); err != nil {
 		return usageError(fmt.Sprintf("%s: %v", list, err))
 	}
@@ -56,7 +59,7 @@ func (r *resolver) addPathList(list string) error {
 		case fetch.IsURL(name):
 			r.addUnseen(name)
 		default:
-			r.addPath(name)
+			r.addPath(name, "")
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/threadmill/threadmill/internal/saved"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
@@ -143,12 +144,13 @@ func (r *resolver) addRecordList(list string) error {
 
 func (r *resolver) addRows(list, rowWord string, all rows) error {
 	located := map[string]string{} // also makes the records share each file's name
-	bad := 0
+	bad, empty := 0, true
 	for w, err := range all {
 		if err = cmp.Or(err, r.ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", list, err)
 		}
-		if isMedia(w.mime) || len(r.sites) > 0 && w.url != "" && !r.sites[urls.Site(w.url)] {
+		empty, r.hasRows = false, true
+		if isMedia(w.mime) || w.url != "" && !r.isWanted(w.url) {
 			continue
 		}
 		record, err := w.record()
@@ -164,10 +166,31 @@ func (r *resolver) addRows(list, rowWord string, all rows) error {
 		record.File = located[record.File]
 		r.records = append(r.records, record)
 	}
+	if empty && !strings.HasPrefix(list, r.spec.IndexURL) {
+		r.emptyLists = append(r.emptyLists, list)
+	}
 	if bad > maxBadRows {
 		return fmt.Errorf("%s: %d more %ss cannot be read", list, bad-maxBadRows, rowWord)
 	}
 	return nil
+}
+
+func (r *resolver) isWanted(url string) bool {
+	if len(r.spec.Sites) == 0 {
+		return true
+	}
+	_, chosen := Sites(r.spec.Sites).Find(urls.Site(saved.Original(url)))
+	return chosen
+}
+
+// reportEmptyLists lets empty parts pass beside others, since a query may write some.
+func (r *resolver) reportEmptyLists() {
+	if r.hasRows {
+		return
+	}
+	for _, list := range r.emptyLists {
+		r.report(list, fmt.Errorf("%s: the list names no records", list))
+	}
 }
 
 // addBatches makes sources of the records of all lists.

@@ -26,12 +26,14 @@ type resolver struct {
 	spec Spec
 	log  *slog.Logger
 
-	base     string // ends in a separator
-	sites    map[string]bool
-	seen     map[string]bool
-	records  []Record
-	narrowed bool  // a crawl or a path list has met Segments and MaxFiles
-	fatal    error // what stops the whole run
+	base    string // ends in a separator
+	seen    map[string]bool
+	records []Record
+	// emptyLists are the record lists without a row, and hasRows says that another had some.
+	emptyLists []string
+	hasRows    bool
+	narrowed   bool  // a crawl or a path list has met Segments and MaxFiles
+	fatal      error // what stops the whole run
 }
 
 // Resolve finds the sources. The same Spec over the same files gives the same
@@ -55,7 +57,9 @@ func Resolve(ctx context.Context, spec Spec) (*Set, error) {
 		r.Close()
 		return nil, r.fatal
 	}
+	r.reportEmptyLists()
 	r.addBatches()
+	r.findMirrors()
 	slices.SortStableFunc(r.Sources, func(a, b *Source) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(r.Ignored)
 	return r.Set, nil
@@ -65,12 +69,11 @@ func newResolver(ctx context.Context, spec Spec) *resolver {
 	spec.IndexURL = withSlash(cmp.Or(spec.IndexURL, DefaultIndexURL))
 	spec.Network.UserAgent = cmp.Or(spec.Network.UserAgent, "threadmill/"+version.String())
 	r := &resolver{
-		Set:   &Set{logins: map[string]string{}, spooled: map[string]string{}, pipes: map[string]io.ReadCloser{}, scratch: spec.Scratch},
-		ctx:   ctx,
-		spec:  spec,
-		log:   cmp.Or(spec.Network.Log, slog.New(slog.DiscardHandler)),
-		sites: map[string]bool{},
-		seen:  map[string]bool{},
+		Set:  &Set{logins: map[string]string{}, spooled: map[string]string{}, pipes: map[string]io.ReadCloser{}, scratch: spec.Scratch},
+		ctx:  ctx,
+		spec: spec,
+		log:  cmp.Or(spec.Network.Log, slog.New(slog.DiscardHandler)),
+		seen: map[string]bool{},
 	}
 	base := withSlash(withoutFileScheme(cmp.Or(spec.BaseURL, DefaultBaseURL)))
 	r.base = r.hideLogin(base)
@@ -80,9 +83,6 @@ func newResolver(ctx context.Context, spec Spec) *resolver {
 		blocking = append(blocking, base)
 	}
 	r.client = fetch.New(spec.Network, blocking...)
-	for _, site := range spec.Sites {
-		r.sites[site] = true
-	}
 	return r
 }
 
@@ -112,7 +112,7 @@ func (r *resolver) addArgs(args []string) {
 		case store.IsRemote(arg):
 			r.fail(arg, fmt.Errorf("%s: only http, https and s3 URLs can be read", fetch.Redact(arg)))
 		default:
-			r.addPath(arg)
+			r.addPath(arg, "")
 		}
 	}
 }
@@ -129,6 +129,9 @@ func (r *resolver) add(s *Source) {
 	case recordList:
 		err = r.addRecordList(s.Name)
 	case unknown:
+		if s.Size == 0 && s.Err == nil && s.Name != stdinName && !hasArchiveName(s.Name) {
+			s.Err = fmt.Errorf("%s: the file is empty", s.Name)
+		}
 		s.Kind = Archive // whose reader says what is wrong with it
 		fallthrough
 	default:

@@ -49,7 +49,7 @@ func sniff(name string, head []byte) Kind {
 	switch archive.Sniff(head) {
 	case archive.WACZ:
 		return Zip
-	case archive.HTML:
+	case archive.HTML, archive.MHTML:
 		return Page
 	case archive.WARC, archive.ARC, archive.WET, archive.WAT:
 		return Archive

@@ -15,6 +15,7 @@ import (
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/mirror"
 )
 
 // A Kind says how a source is to be read.
@@ -52,6 +53,9 @@ type Source struct {
 
 	set     *Set
 	records []Record
+	isHTML  bool // a page, and no MHTML
+	page    mirror.Page
+	folder  *mirror.Folder
 }
 
 // A Record is the place of one record in an archive.

@@ -1,6 +1,6 @@
 // Package input turns what a user names (files, directories, globs, standard
 // input, URLs, path lists, record lists and crawls) into an ordered list of
-// sources, and reads them. It does not look into the records of an archive.
+// sources, and reads them.
 //
 // An input that cannot be read becomes a source with an error, so that it is
 // reported and stops nothing else.
@@ -41,7 +41,7 @@ type Spec struct {
 	// Segments and MaxFiles narrow each crawl and each path list.
 	Segments []string
 	MaxFiles int
-	// Sites, as urls.Site writes them, narrow the record lists. With Crawls,
+	// Sites, as ParseSites returns them, narrow the record lists. With Crawls,
 	// they are looked up at IndexURL and only their records are read.
 	Sites []string
 

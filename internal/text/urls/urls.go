@@ -128,6 +128,12 @@ func Drop(url string, params []string) string {
 	return strings.TrimRight(url, "?&;")
 }
 
+// IsPageFile reports whether a name has an extension that web servers use for pages.
+func IsPageFile(name string) bool {
+	_, extension := cutExtension(name)
+	return extension != ""
+}
+
 // cutExtension splits off a file extension that web servers use for pages.
 func cutExtension(name string) (stem, extension string) {
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
