@@ -11,6 +11,8 @@ type Model struct {
 	BasePath string `json:"base_path"`
 	Engine   string `json:"engine,omitempty"`
 	Lang     string `json:"lang,omitempty"`
+	// Kind is "forum", "qa", "mail" or "imageboard". If it is empty, the posts decide between the first two.
+	Kind string `json:"kind,omitempty"`
 	// SiteNames are the texts that stand in the <title> of every thread, and so are the title of none.
 	SiteNames []string `json:"site_names,omitempty"`
 	// SampledPages is how many pages the model was learned from.

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
@@ -27,6 +28,9 @@ func New(models []forum.Model) (*Site, error) {
 		}
 		if model.BasePath != "" && model.BasePath[0] != '/' {
 			return nil, fmt.Errorf("base_path: %q must begin with a slash", model.BasePath)
+		}
+		if !slices.Contains([]string{"", "forum", "qa", "mail", "imageboard"}, model.Kind) {
+			return nil, fmt.Errorf("kind: %q is none of forum, qa, mail and imageboard", model.Kind)
 		}
 		f, err := Compile(model)
 		if err != nil {

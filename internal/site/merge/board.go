@@ -14,12 +14,15 @@ type board struct {
 	id string
 	// An entry or index page gives the whole name, where the breadcrumbs of a
 	// thread may shorten it, and the board's own heading may add to it.
-	inIndex, onOwnPage, inBreadcrumbs forum.Board
-	paging                            paging
+	inIndex, onFirstPage, onOwnPage, inBreadcrumbs forum.Board
+	paging                                         paging
 }
 
 func (b *board) add(role byte, seen *fact.Fact) {
 	switch {
+	case role == shown && seen.Number <= 1:
+		fillBoard(&b.onFirstPage, seen.Board)
+		b.paging.add(seen)
 	case role == shown:
 		fillBoard(&b.onOwnPage, seen.Board)
 		b.paging.add(seen)
@@ -38,6 +41,7 @@ func fillBoard(b, from *forum.Board) {
 
 func (b *board) emit(s *Site) error {
 	all := b.inIndex
+	fillBoard(&all, &b.onFirstPage)
 	fillBoard(&all, &b.onOwnPage)
 	fillBoard(&all, &b.inBreadcrumbs)
 	err := s.Emit(&table.Board{

@@ -36,6 +36,19 @@ type forumTotals struct {
 	basePath              string
 	pages, threads, posts int64
 	postsByLang           map[string]int64
+	// questions counts the threads with an accepted answer.
+	questions int64
+}
+
+// kind takes a forum for one of questions and answers if a fifth of its threads are such.
+func (t *forumTotals) kind(model forum.Model) string {
+	switch {
+	case model.Kind != "":
+		return model.Kind
+	case t.questions > 0 && 5*t.questions >= t.threads:
+		return "qa"
+	}
+	return "forum"
 }
 
 // A subject collects the facts about one thread or board.
@@ -181,7 +194,7 @@ func (s *Site) emitForums() error {
 			EntryURL: model.URLs.Entry, IndexRegexes: model.URLs.Index, ThreadRegexes: model.URLs.Thread,
 			FlipRegexes: model.URLs.Flip, DropParams: model.URLs.DropParams,
 			Pages: totals.pages, Threads: totals.threads, Posts: totals.posts,
-			Model: string(bytes.TrimSpace(text.Bytes())),
+			Kind: totals.kind(model), Model: string(bytes.TrimSpace(text.Bytes())),
 		})
 		if err != nil {
 			return err

@@ -144,6 +144,9 @@ func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
 
 	totals := s.forum(t.basePath)
 	totals.threads++
+	if slices.ContainsFunc(posts, func(p *post) bool { return p.Accepted != nil && *p.Accepted }) {
+		totals.questions++
+	}
 	totals.posts += of.PostsFound
 	totals.postsByLang[of.Lang] += of.PostsFound
 	s.threadsFound[of.BoardID]++
