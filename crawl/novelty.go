@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
@@ -23,12 +24,13 @@ const (
 
 // A novelty remembers what a crawl has seen, in a few hashes for each post.
 type novelty struct {
-	exact    map[uint64]struct{} // of posts and of listings
-	sketches map[uint64]struct{} // of passages in posts
+	prints   map[uint64][]fact.Fingerprint // by their keys
+	exact    map[uint64]struct{}           // of listings, and of posts too slight for a fingerprint
+	sketches map[uint64]struct{}           // of passages in posts
 }
 
 func newNovelty() *novelty {
-	return &novelty{exact: map[uint64]struct{}{}, sketches: map[uint64]struct{}{}}
+	return &novelty{prints: map[uint64][]fact.Fingerprint{}, exact: map[uint64]struct{}{}, sketches: map[uint64]struct{}{}}
 }
 
 func (n *novelty) add(parts ...string) (isNew bool) {
@@ -38,14 +40,28 @@ func (n *novelty) add(parts ...string) (isNew bool) {
 	return !known
 }
 
+// addPost knows a post again as a run does, by its fingerprint.
+func (n *novelty) addPost(post *forum.Post, place int) (isNew bool) {
+	print := fact.FingerprintOf(post, place)
+	if print.Key() == 0 {
+		return n.add(post.NativeID, post.Author, post.Text)
+	}
+	known := n.prints[print.Key()]
+	if slices.ContainsFunc(known, func(other fact.Fingerprint) bool { return print.Same(other, true) }) {
+		return false
+	}
+	n.prints[print.Key()] = append(known[max(0, len(known)-fact.MaxRivals):], print)
+	return true
+}
+
 // posts remembers a page's posts. One new post makes the page fresh.
 func (n *novelty) posts(posts []forum.Post) verdict {
 	if len(posts) == 0 {
 		return empty
 	}
 	v := repeated
-	for _, post := range posts {
-		if n.add(post.NativeID, post.Author, post.Text) {
+	for i, post := range posts {
+		if n.addPost(&post, i) {
 			v = fresh
 			for _, hash := range sketch(post.Text) {
 				n.sketches[hash] = struct{}{}

@@ -266,6 +266,18 @@ func (c *crawler) skips(url string) bool { return c.Skip != nil && c.Skip(url) }
 func (c *crawler) shownLinks(v *visit) map[string]forum.LinkKind {
 	shown := map[string]forum.LinkKind{}
 	show := func(url string, kind forum.LinkKind) { shown[urls.Key(c.study.clean(url))] = kind }
+	// A bare list is known only by where its rows lead, which takes the model.
+	for _, thread := range v.read.Threads {
+		show(thread.URL, forum.ThreadLink)
+	}
+	if isListing(v.read.Type) && !isListing(v.glanced.Type) {
+		for _, link := range v.read.Links {
+			if link.Kind == forum.FlipLink {
+				show(link.URL, link.Kind)
+			}
+		}
+		return shown
+	}
 	if v.glanced.Type != forum.ThreadPage {
 		for _, link := range v.glanced.Links {
 			if link.Kind != forum.OtherLink {

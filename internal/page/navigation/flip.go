@@ -230,6 +230,8 @@ func (l *locator) neighbours(place *Place) []neighbour {
 			}
 		} else if turn, ok := urls.Diff(place.First, url); ok && direction != 0 && (!urls.HasNumber(turn.Was) || turn.Was == "0") {
 			found = append(found, neighbour{url, urls.Address{}, direction})
+		} else if l.of == forum.IndexPage && direction == nextWord && a.Kind != urls.Thread && urls.Extends(url, place.First) {
+			found = append(found, neighbour{url, urls.Address{}, direction}) // an offset and a page size, or a cursor
 		}
 	}
 	consider(l.head.next, nextWord)

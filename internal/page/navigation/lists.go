@@ -40,6 +40,8 @@ const (
 	maxRowNodes = 400
 	// minUnknownRows is how many like rows make a list where the URLs say nothing.
 	minUnknownRows = 2
+	// minBareRows is how many it takes if they show no dates or counts either.
+	minBareRows = 8
 	// maxGroups bounds the work on a page whose links all differ in shape.
 	maxGroups = 128
 )
@@ -140,7 +142,7 @@ func (p *Page) tryList(g *group) (List, bool) {
 		return List{}, false
 	}
 	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(p.withoutDates(g.links)), score: score}
-	isMain := g.kind == urls.Thread && p.fillsPage(list.Rows)
+	isMain := (g.kind == urls.Thread || g.kind == urls.Unknown && len(list.Rows) >= minBareRows) && p.fillsPage(list.Rows)
 	dated, counted := 0, 0
 	for i := range list.Rows {
 		row := &list.Rows[i]
@@ -170,7 +172,7 @@ func (p *Page) tryList(g *group) (List, bool) {
 // those of a sidebar do not.
 func (p *Page) fillsPage(rows []Row) bool {
 	const minRows = 3
-	if len(rows) < minRows {
+	if len(rows) < minRows || 4*int(rows[len(rows)-1].End-rows[0].Start) < p.Len() {
 		return false
 	}
 	inRows, all := 0, 0

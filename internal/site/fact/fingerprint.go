@@ -17,6 +17,9 @@ const (
 	// printLetters is how much of a text its fingerprint covers: little enough
 	// that a signature or an edit notice at its end makes no difference.
 	printLetters = 64
+	// MaxRivals is how many different posts with one Key a fingerprint need be
+	// compared with, so that a notice in every thread is not quadratic.
+	MaxRivals = 64
 )
 
 // A Fingerprint tells a post from the others on its site, in whatever layout it

@@ -99,7 +99,7 @@ func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 	l.free = slugsOf(l.boards.examples, base)
 	u := forum.URLs{
 		Entry: urls.Drop(d.entry, l.drop), DropParams: l.drop,
-		Index: l.regexes(l.boards.examples), Thread: l.regexes(l.threads.examples),
+		Index: l.regexes(l.boards.examples), Thread: l.routeRegexes(l.threads.examples),
 	}
 	var err error
 	if l.firsts, err = urls.Compile(u); err != nil {
@@ -124,7 +124,7 @@ func (l *urlLearner) viewRegexes(u forum.URLs) []string {
 			examples = append(examples, urls.Example{URL: self, Name: s.Title()})
 		}
 	}
-	return l.regexes(examples)
+	return l.routeRegexes(examples)
 }
 
 // The wildcard for a slug, and two narrower ones. Go's regexes cannot look
@@ -322,4 +322,23 @@ func (l *urlLearner) regexes(examples []urls.Example) []string {
 		regexes = append(regexes, pattern.Regex)
 	}
 	return regexes[:min(len(regexes), maxRegexes)]
+}
+
+// routeRegexes is regexes for a forum whose threads may have several routes. Only
+// where there are boards may the word before a thread's name be one that varies.
+func (l *urlLearner) routeRegexes(examples []urls.Example) (regexes []string) {
+	const maxRoutes = 3
+	byRoute := map[string][]urls.Example{}
+	for _, e := range examples {
+		route, _, _ := strings.Cut(urls.Outline(e.URL), "&")
+		route = route[:strings.LastIndexByte(route, '/')+1]
+		byRoute[route] = append(byRoute[route], e)
+	}
+	if len(l.boards.examples) > 0 || len(byRoute) > maxRoutes {
+		return l.regexes(examples)
+	}
+	for _, route := range slices.Sorted(maps.Keys(byRoute)) {
+		regexes = append(regexes, l.regexes(byRoute[route])...)
+	}
+	return slices.Compact(regexes)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 // A board collects what pages say of one board. In each view of it, the latest
@@ -20,7 +21,7 @@ type board struct {
 
 func (b *board) add(role byte, seen *fact.Fact) {
 	switch {
-	case role == shown && seen.Number <= 1:
+	case role == shown && seen.Number <= 1 && (seen.Type == forum.EntryPage || seen.IsCanonical() && urls.SameDocument(seen.URL, seen.Board.URL)):
 		fillBoard(&b.onFirstPage, seen.Board)
 		b.paging.add(seen)
 	case role == shown:

@@ -183,10 +183,6 @@ func sightingLayout(c *extsort.Codec, s *sighting) {
 	extsort.Slice(c, &s.endings, (*extsort.Codec).Uint64)
 }
 
-// maxRivals is how many different posts with one text a sighting is compared
-// with, so that a notice in every thread is not quadratic.
-const maxRivals = 64
-
 // postComparer finds the owner of each post: the best page that shows it.
 func (r *resolver) postComparer() func(uint64, *sighting, bool) error {
 	var owners []*sighting
@@ -199,7 +195,7 @@ func (r *resolver) postComparer() func(uint64, *sighting, bool) error {
 				return r.noteShared(s, owner)
 			}
 		}
-		if len(owners) < maxRivals {
+		if len(owners) < fact.MaxRivals {
 			owners = append(owners, s)
 		}
 		return r.addEndings(s)
