@@ -3,39 +3,35 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/explore/export"
-	"github.com/threadmill/threadmill/internal/output/table"
 )
 
-const convoKitFormat = "convokit"
-
-type exportFlags struct{ format, table, out string }
-
 func newExportCommand() *cobra.Command {
-	var flags exportFlags
 	cmd := &cobra.Command{
-		Use:   "export DIR --format arrow|jsonl|csv|convokit [--table NAME] --out PATH",
-		Short: "Write a table as Arrow, JSON Lines or CSV, or the posts as a ConvoKit corpus",
-		Long: `Export writes one table of an output folder as a single file, or its posts as a
-ConvoKit corpus folder. The table "documents" has a row for each captured thread,
-with its text in order.`,
-		Example: `  threadmill export out --format arrow --out posts.arrow
+		Use:   "export DIR --format FORMAT [--table NAME] --out PATH",
+		Short: "Write a table as one file, or the posts as a Hugging Face data set or a ConvoKit corpus",
+		Long: `Export writes one table of an output folder as a single file. The table
+"documents" has a row for each captured thread, and "qa" one for each answer.
+
+Two formats are folders. "dataset" holds posts, documents and qa with a card, for
+Hugging Face's load_dataset, and leaves out threads that opt out of AI training.
+"convokit" is a ConvoKit corpus.`,
+		Example: `  threadmill export out --format dataset --lang en --min-quality 0.9 --dedup --out my-dataset
+  threadmill export out --format parquet --table qa --out qa.parquet
   threadmill export out --format jsonl --table documents --out - | gzip > threads.jsonl.gz
   threadmill export out --format convokit --out corpus`,
 		Args: oneOutputFolder,
-		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
-	cmd.Flags().StringVar(&flags.format, "format", "", "arrow, jsonl, csv or convokit")
-	cmd.Flags().StringVar(&flags.table, "table", table.Posts.Name, "one of "+strings.Join(export.Tables(), ", "))
-	cmd.Flags().StringVar(&flags.out, "out", "", "the file to write, - for standard output, or the folder for convokit")
+	flags := addExportFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) }
 	return cmd
 }
 
@@ -46,42 +42,37 @@ func oneOutputFolder(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f exportFlags) check() error {
-	switch formats := append(export.Formats(), convoKitFormat); {
-	case !slices.Contains(formats, f.format):
-		return usageErrorf("--format must be one of %s", strings.Join(formats, ", "))
-	case !slices.Contains(export.Tables(), f.table):
-		return usageErrorf("--table must be one of %s", strings.Join(export.Tables(), ", "))
-	case f.out == "":
-		return usageErrorf("--out is required; give - for standard output")
-	case store.IsRemote(f.out):
-		return usageErrorf("--out must be a local path or -")
-	case f.format == convoKitFormat && (f.table != table.Posts.Name || f.out == "-"):
-		return usageErrorf("a ConvoKit corpus is a folder of posts: it takes no --table and no --out -")
-	}
-	return nil
-}
-
-func (f exportFlags) run(cmd *cobra.Command, dir string) error {
-	if err := f.check(); err != nil {
+func (f *exportFlags) run(cmd *cobra.Command, dir string) error {
+	if err := f.prepare(cmd); err != nil {
 		return err
 	}
-	if _, err := table.Open(dir); err != nil {
+	chosen, err := export.Select(cmd.Context(), dir, f.Filter, int64(f.memory))
+	if err != nil {
 		return err
 	}
-	rows, err := f.write(cmd, dir)
+	log := cmd.ErrOrStderr()
+	if chosen.Unmarked && (f.DropOptedOut || f.Dedup || f.MinQuality > 0) {
+		fmt.Fprintf(log, "%s is from a release that wrote no opt-out marks, fingerprints or quality. To filter by them, run the job again.\n", dir)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(chosen.LeftOut)) {
+		fmt.Fprintf(log, "Left out %s %s\n", counted(chosen.LeftOut[reason], "thread"), reason)
+	}
+	rows, err := f.write(cmd, dir, chosen)
 	if err == nil && f.out != "-" {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s of %s to %s\n", counted(rows, "row"), f.table, f.out)
+		fmt.Fprintf(log, "Wrote %s of %s to %s\n", counted(rows, "row"), f.table, f.out)
 	}
 	return err
 }
 
-func (f exportFlags) write(cmd *cobra.Command, dir string) (rows int64, err error) {
-	if f.format == convoKitFormat {
-		return export.ConvoKit(cmd.Context(), store.Local(f.out), dir)
+func (f *exportFlags) write(cmd *cobra.Command, dir string, chosen *export.Selection) (rows int64, err error) {
+	switch f.format {
+	case convoKitFormat:
+		return chosen.ConvoKit(cmd.Context(), store.Local(f.out))
+	case datasetFormat:
+		return chosen.Dataset(cmd.Context(), store.Local(f.out), f.commandLine(cmd, dir))
 	}
 	if f.out == "-" {
-		return export.Table(cmd.Context(), cmd.OutOrStdout(), dir, f.table, f.format)
+		return chosen.Table(cmd.Context(), cmd.OutOrStdout(), f.table, f.format)
 	}
 	// A device, a pipe or a link is written to, not replaced.
 	if info, err := os.Lstat(f.out); err == nil && !info.Mode().IsRegular() {
@@ -89,7 +80,7 @@ func (f exportFlags) write(cmd *cobra.Command, dir string) (rows int64, err erro
 		if err != nil {
 			return 0, err
 		}
-		rows, err = export.Table(cmd.Context(), file, dir, f.table, f.format)
+		rows, err = chosen.Table(cmd.Context(), file, f.table, f.format)
 		return rows, cmp.Or(err, file.Close())
 	}
 	file, err := store.Local(filepath.Dir(f.out)).Create(filepath.Base(f.out))
@@ -97,7 +88,7 @@ func (f exportFlags) write(cmd *cobra.Command, dir string) (rows int64, err erro
 		return 0, err
 	}
 	defer file.Abort()
-	if rows, err = export.Table(cmd.Context(), file, dir, f.table, f.format); err != nil {
+	if rows, err = chosen.Table(cmd.Context(), file, f.table, f.format); err != nil {
 		return 0, err
 	}
 	return rows, file.Commit()

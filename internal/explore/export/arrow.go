@@ -13,24 +13,24 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 )
 
-// A record batch ends at batchRows rows or batchBytes of text, which bounds
-// memory and keeps far from the 2 GiB that a string column can hold.
-const batchRows, batchBytes = 1 << 16, 16 << 20
+// A record batch ends at batchRows rows or at its writer's maxSize of text, which
+// bounds memory and keeps far from the 2 GiB that a string column can hold.
+const batchRows = 1 << 16
 
 type arrowWriter struct {
-	file       *ipc.FileWriter
-	batch      *array.RecordBuilder
-	columns    []column
-	rows, size int
+	file                *ipc.FileWriter
+	batch               *array.RecordBuilder
+	columns             []column
+	rows, size, maxSize int
 }
 
-func newArrowWriter(w io.Writer, columns []column) (*arrowWriter, error) {
+func newArrowWriter(w io.Writer, columns []column, maxSize int) (*arrowWriter, error) {
 	schema := arrow.NewSchema(arrowFields(columns), nil)
 	file, err := ipc.NewFileWriter(&teller{w: w}, ipc.WithSchema(schema))
-	return &arrowWriter{file: file, batch: array.NewRecordBuilder(memory.DefaultAllocator, schema), columns: columns}, err
+	return &arrowWriter{file: file, batch: array.NewRecordBuilder(memory.DefaultAllocator, schema), columns: columns, maxSize: maxSize}, err
 }
 
-// A teller lets the file writer use a pipe: it asks for a Seeker, but only to
+// A teller counts what is written. It lets Arrow's writer use a pipe: that asks for a Seeker, but only to
 // learn its position.
 type teller struct {
 	w        io.Writer
@@ -89,7 +89,7 @@ func (a *arrowWriter) Write(row reflect.Value) error {
 	for i, c := range a.columns {
 		a.append(a.batch.Field(i), c, row.Field(c.index))
 	}
-	if a.rows++; a.rows < batchRows && a.size < batchBytes {
+	if a.rows++; a.rows < batchRows && a.size < a.maxSize {
 		return nil
 	}
 	return a.flush()

@@ -80,9 +80,9 @@ type corpus struct {
 	authors map[string]bool // of site
 }
 
-// ConvoKit writes the posts of the output folder dir as a ConvoKit corpus in the
+// ConvoKit writes the posts as a ConvoKit corpus in the
 // folder out, and returns the number of utterances.
-func ConvoKit(ctx context.Context, out store.Folder, dir string) (utterances int64, err error) {
+func (s *Selection) ConvoKit(ctx context.Context, out store.Folder) (utterances int64, err error) {
 	c := &corpus{
 		utteranceColumns:    columnsOf(reflect.TypeFor[utterance]()),
 		speakerColumns:      columnsOf(reflect.TypeFor[speakerMeta]()),
@@ -98,7 +98,7 @@ func ConvoKit(ctx context.Context, out store.Folder, dir string) (utterances int
 	}
 	c.speakers.WriteString("{")
 	c.conversations.WriteString("{")
-	for thread, err := range readThreads(dir) {
+	for thread, err := range s.capturedThreads {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return 0, err
 		}

@@ -14,18 +14,28 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/output/table/tabletest"
 )
 
-const samplePosts = tabletest.LongThread + 5
+const samplePosts, budget = tabletest.LongThread + 5, 1 << 20
+
+func selection(t *testing.T, dir string, filter Filter) *Selection {
+	t.Helper()
+	s, err := Select(t.Context(), dir, filter, budget)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
 
 func export(t *testing.T, dir, name, format string) ([]byte, int64) {
 	t.Helper()
 	var out bytes.Buffer
-	rows, err := Table(t.Context(), &out, dir, name, format)
+	rows, err := selection(t, dir, Filter{}).Table(t.Context(), &out, name, format)
 	if err != nil {
 		t.Fatalf("%s as %s: %v", name, format, err)
 	}
@@ -50,6 +60,15 @@ func readArrow(t *testing.T, data []byte) (rows []string, batches int) {
 		}
 	}
 	return slices.Collect(strings.Lines(lines.String())), file.NumRecords()
+}
+
+func openParquet(t *testing.T, data []byte) *parquet.File {
+	t.Helper()
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
 }
 
 func readCSV(t *testing.T, data []byte) [][]string {
@@ -77,8 +96,9 @@ func TestEveryTableInEveryFormat(t *testing.T) {
 			sheet, _ := export(t, dir, name, "csv")
 			file, _ := export(t, dir, name, "arrow")
 			rows, _ := readArrow(t, file)
-			if got := []int{bytes.Count(lines, []byte("\n")), len(readCSV(t, sheet)) - 1, len(rows)}; slices.Min(got) != int(want) || slices.Max(got) != int(want) {
-				t.Errorf("%s: jsonl, csv and arrow have %v rows, want %d", name, got, want)
+			file, _ = export(t, dir, name, "parquet")
+			if got := []int{int(openParquet(t, file).NumRows()), bytes.Count(lines, []byte("\n")), len(readCSV(t, sheet)) - 1, len(rows)}; slices.Min(got) != int(want) || slices.Max(got) != int(want) {
+				t.Errorf("%s: parquet, jsonl, csv and arrow have %v rows, want %d", name, got, want)
 			}
 		}
 	}
@@ -105,46 +125,50 @@ func TestValues(t *testing.T) {
 
 func TestLargeTableIsWrittenInBatches(t *testing.T) {
 	dir := tabletest.Empty(t)
-	large := table.Error{Message: strings.Repeat("x", batchBytes/2)}
+	large := table.Error{Message: strings.Repeat("x", budget/32)}
 	tabletest.Add(t, dir, table.Errors, large, large, table.Error{Message: "last"})
 	data, _ := export(t, dir, "errors", "arrow")
 	if rows, batches := readArrow(t, data); len(rows) != 3 || batches != 2 {
 		t.Errorf("%d rows in %d batches, want 3 in 2", len(rows), batches)
 	}
+	tabletest.Add(t, dir, table.Errors, large, large, large)
+	if data, _ = export(t, dir, "errors", "parquet"); len(openParquet(t, data).RowGroups()) != 2 {
+		t.Error("the row groups do not follow the memory")
+	}
 }
 
-func TestDocumentsEqualTheView(t *testing.T) {
+func TestTablesEqualTheirViews(t *testing.T) {
 	duckdb, err := exec.LookPath("duckdb")
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip("duckdb is not on the PATH")
 	}
-	dir := tabletest.Sample(t)
-	data, rows := export(t, dir, "documents", "jsonl")
-	if err := os.WriteFile(filepath.Join(dir, "documents.jsonl"), data, 0o666); err != nil {
-		t.Fatal(err)
-	}
-	sql := string(table.LoadSQL(filepath.ToSlash(dir))) + `
-		CREATE TABLE exported AS FROM documents LIMIT 0;
-		INSERT INTO exported BY NAME FROM 'documents.jsonl';
-		FROM (FROM documents EXCEPT FROM exported) UNION ALL FROM (FROM exported EXCEPT FROM documents);`
-	cmd := exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", sql)
-	cmd.Dir = dir
-	if differing, err := cmd.CombinedOutput(); err != nil || rows != 3 || len(differing) > 0 {
-		t.Errorf("of %d documents, these differ from the view: %s (%v)", rows, differing, err)
+	dir := withQuestions(t)
+	for _, name := range []string{"documents", "qa"} {
+		data, rows := export(t, dir, name, "parquet")
+		if err := os.WriteFile(filepath.Join(dir, "exported.parquet"), data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		sql := string(table.LoadSQL(filepath.ToSlash(dir))) + strings.ReplaceAll(`
+			FROM (FROM VIEW EXCEPT ALL FROM 'exported.parquet') UNION ALL FROM (FROM 'exported.parquet' EXCEPT ALL FROM VIEW);`, "VIEW", name)
+		cmd := exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", sql)
+		cmd.Dir = dir
+		if differing, err := cmd.CombinedOutput(); err != nil || rows == 0 || len(differing) > 0 {
+			t.Errorf("of %d rows of %s, these differ from the view: %s (%v)", rows, name, differing, err)
+		}
 	}
 }
 
 func TestPostWithoutThreadIsAnError(t *testing.T) {
 	dir := tabletest.Sample(t)
 	tabletest.Add(t, dir, table.Posts, table.Post{PostID: "stray", Site: tabletest.Tea, ThreadID: "t9"})
-	if _, err := Table(t.Context(), io.Discard, dir, "documents", "csv"); err == nil || !strings.Contains(err.Error(), "stray") {
+	if _, err := selection(t, dir, Filter{}).Table(t.Context(), io.Discard, "documents", "csv"); err == nil || !strings.Contains(err.Error(), "stray") {
 		t.Errorf("error %v does not name the post", err)
 	}
 }
 
 func TestConvoKit(t *testing.T) {
 	out := store.Local(t.TempDir())
-	if n, err := ConvoKit(t.Context(), out, tabletest.Sample(t)); err != nil || n != samplePosts {
+	if n, err := selection(t, tabletest.Sample(t), Filter{}).ConvoKit(t.Context(), out); err != nil || n != samplePosts {
 		t.Fatalf("%d utterances, %v", n, err)
 	}
 	objects := map[string]map[string]json.RawMessage{}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	_ "embed"
 	"fmt"
 	"strings"
 )
@@ -9,20 +10,11 @@ const loadSQLHead = `-- DuckDB views of this folder's tables: duckdb -init load.
 -- If the folder has moved, start DuckDB inside it.
 `
 
-const documentsView = `
--- A row for each captured thread, with its posts' text in order.
-CREATE OR REPLACE VIEW documents AS
-SELECT t.thread_id, t.site, t.board_id, b.name AS board, t.url, t.title, t.lang,
-       p.posts, p.authors, p.first_posted_at, p.last_posted_at, p.confidence,
-       t.has_opening, t.complete, p.text
-FROM threads t
-JOIN (SELECT thread_id, count(*) AS posts, count(DISTINCT author) AS authors,
-             min(posted_at) AS first_posted_at, max(posted_at) AS last_posted_at,
-             avg(confidence) AS confidence,
-             string_agg(text, chr(10) || chr(10) ORDER BY position) AS text
-      FROM posts GROUP BY thread_id) p USING (thread_id)
-LEFT JOIN boards b ON b.board_id = t.board_id;
-`
+// views defines documents and qa. Package export makes the same rows in Go, and
+// the notebooks read the file.
+//
+//go:embed views.sql
+var views string
 
 // LoadSQL returns the content of load.sql for a folder at location, which is
 // an absolute path with forward slashes or an s3:// URL.
@@ -37,5 +29,5 @@ func LoadSQL(location string) []byte {
 		sql = fmt.Appendf(sql, "CREATE OR REPLACE VIEW %s AS FROM read_parquet(coalesce(getvariable('threadmill'), '%s') || '/%[1]s/*%[3]s');\n",
 			name, literal, PartSuffix)
 	}
-	return append(sql, documentsView...)
+	return append(sql, views...)
 }

@@ -11,8 +11,7 @@ const (
 	// batchRows is how many rows go to the library in one call, which costs
 	// about as much as a row.
 	batchRows = 64
-	// groupBytes bounds a row group before compression. A writer holds its
-	// current group in memory.
+	// groupBytes is the default of Writer.GroupBytes.
 	groupBytes = 32 << 20
 	// pageBytes is the size of a column page, and so of each column's buffer.
 	pageBytes = 128 << 10
@@ -20,6 +19,10 @@ const (
 
 // A Writer writes one zstd Parquet part. It is not safe for concurrent use.
 type Writer[R any] struct {
+	// GroupBytes bounds a row group before compression. A writer holds its
+	// current group in memory.
+	GroupBytes int
+
 	file    *parquet.GenericWriter[any]
 	columns []column
 	row     R   // a place for reflection that needs no allocation
@@ -38,11 +41,13 @@ func (t Table[R]) NewWriter(w io.Writer) *Writer[R] {
 		parquet.SkipPageBounds("text"),
 		parquet.SkipPageBounds("html"),
 		parquet.SkipPageBounds("markdown"),
+		parquet.SkipPageBounds("question"),
+		parquet.SkipPageBounds("answer"),
 		parquet.SkipPageBounds("signature"),
 		parquet.SkipPageBounds("model"),
 		parquet.SkipPageBounds("quotes", "list", "element", "text"),
 	)
-	return &Writer[R]{file: file, columns: columnsOf(reflect.TypeFor[R](), schema)}
+	return &Writer[R]{GroupBytes: groupBytes, file: file, columns: columnsOf(reflect.TypeFor[R](), schema)}
 }
 
 // Write adds a row. Invalid UTF-8 is replaced, since one bad byte makes DuckDB
@@ -53,10 +58,10 @@ func (w *Writer[R]) Write(row R) error {
 	for i := range w.columns {
 		w.grouped += w.columns[i].take(fields)
 	}
-	if w.batched++; w.batched < batchRows && w.grouped < groupBytes {
+	if w.batched++; w.batched < batchRows && w.grouped < w.GroupBytes {
 		return nil
 	}
-	if err := w.writeBatch(); err != nil || w.grouped < groupBytes {
+	if err := w.writeBatch(); err != nil || w.grouped < w.GroupBytes {
 		return err
 	}
 	w.grouped = 0
