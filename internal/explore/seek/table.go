@@ -121,18 +121,16 @@ func readPart[R any](p part, r Range, yield func(R, error) bool) (more bool, err
 	if err != nil {
 		return false, err
 	}
-	// NewGenericReader panics on columns that do not fit R.
-	if _, err := parquet.Convert(parquet.SchemaOf(new(R)), file.Schema()); err != nil {
+	reader, err := table.NewReader[R](file)
+	if err != nil {
 		return false, fmt.Errorf("%s: %w", p.path, err)
 	}
-	reader := parquet.NewGenericReader[R](file)
 	defer reader.Close()
 	if err := reader.SeekToRow(r.Start - p.rows.Start); err != nil {
 		return false, fmt.Errorf("%s: %w", p.path, err)
 	}
 	batch := make([]R, min(r.Len(), batchRows))
 	for left := r.Len(); left > 0; {
-		clear(batch) // or the reader would reuse the slices of rows already yielded
 		n, err := reader.Read(batch[:min(left, batchRows)])
 		if err != nil && (n == 0 || !errors.Is(err, io.EOF)) {
 			return false, fmt.Errorf("%s: %w", p.path, err)

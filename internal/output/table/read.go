@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -87,15 +88,13 @@ func readPart[R any](r io.ReaderAt, size int64, yield func(R) bool) (more bool, 
 	if file.NumRows() == 0 {
 		return true, nil
 	}
-	// NewGenericReader panics on columns that do not fit R.
-	if _, err := parquet.Convert(parquet.SchemaOf(new(R)), file.Schema()); err != nil {
+	rows, err := NewReader[R](file)
+	if err != nil {
 		return false, err
 	}
-	rows := parquet.NewGenericReader[R](file)
 	defer rows.Close()
 	batch := make([]R, batchRows)
 	for {
-		clear(batch) // or the reader would reuse the slices of rows already yielded
 		n, err := rows.Read(batch)
 		for _, row := range batch[:n] {
 			if !yield(row) {
@@ -109,4 +108,39 @@ func readPart[R any](r io.ReaderAt, size int64, yield func(R) bool) (more bool, 
 			return false, err
 		}
 	}
+}
+
+// A Reader reads the columns that R names from one part. Those that the part
+// lacks, as one of an earlier release may, have their zero value.
+type Reader[R any] struct {
+	*parquet.GenericReader[R]
+	missing []int // fields
+}
+
+// NewReader fails on a part whose columns do not fit R.
+func NewReader[R any](file *parquet.File) (*Reader[R], error) {
+	schema := parquet.SchemaOf(new(R))
+	if _, err := parquet.Convert(schema, file.Schema()); err != nil { // NewGenericReader would panic
+		return nil, err
+	}
+	r := &Reader[R]{GenericReader: parquet.NewGenericReader[R](file)}
+	for i, field := range schema.Fields() {
+		if file.Root().Column(field.Name()) == nil {
+			r.missing = append(r.missing, i)
+		}
+	}
+	return r, nil
+}
+
+// Read fills rows, which share no memory with those of an earlier call.
+func (r *Reader[R]) Read(rows []R) (int, error) {
+	clear(rows)
+	n, err := r.GenericReader.Read(rows)
+	// As of v0.32.1, the library may make up an element for a missing list.
+	for _, field := range r.missing {
+		for i := range n {
+			reflect.ValueOf(&rows[i]).Elem().Field(field).SetZero()
+		}
+	}
+	return n, err
 }

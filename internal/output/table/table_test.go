@@ -203,3 +203,21 @@ func TestFormatVersion1StillOpens(t *testing.T) {
 		t.Errorf("the second post is %+v", post)
 	}
 }
+
+func TestColumnsThatAPartLacksAreEmpty(t *testing.T) {
+	type older struct {
+		ThreadID string `parquet:"thread_id"`
+		Title    string `parquet:"title,optional"`
+	}
+	dir := t.TempDir()
+	writePart(t, Table[older](Threads), dir, older{"t", "Kites"})
+	rows := 0
+	for row, err := range Threads.Read(dir) {
+		if rows++; err != nil || !reflect.DeepEqual(row, Thread{ThreadID: "t", Title: "Kites"}) {
+			t.Errorf("got %#v, %v", row, err)
+		}
+	}
+	if rows != 1 {
+		t.Errorf("%d rows", rows)
+	}
+}
