@@ -96,7 +96,8 @@ func TestNoRowKeepsAName(t *testing.T) {
 	}
 	before, _ := json.Marshal(post)
 	clean, dropped := filter(t, "div.by-zelda", &post,
-		&table.Thread{Author: "Zelda", URL: shared, Aliases: []string{"of-zelda"}},
+		&table.Thread{Author: "Zelda", URL: shared, License: shared, Aliases: []string{"of-zelda"}},
+		&table.Site{Model: "{}", Warnings: []string{`most posts are by "Zelda", as on ` + shared}},
 		&table.Board{URL: shared},
 		&table.Flip{URL: shared, FirstURL: shared, LastURL: shared},
 		&table.Page{PageType: "thread", URL: shared, CanonicalURL: shared, DuplicateOf: shared},
@@ -113,7 +114,7 @@ func TestNoRowKeepsAName(t *testing.T) {
 	}
 	zelda := key.Name("a.test", "Zelda")
 	want := &table.Post{
-		PostID: key.id("1"), ReplyTo: key.id("2"), Author: zelda, PageURL: "http://a.test/t/1", Text: "hello", Score: new(int64(-2)), IsAccepted: new(true),
+		PostID: key.id("1"), ReplyTo: key.id("2"), Author: zelda, PageURL: "http://a.test/t/1", Text: "hello", Markdown: "> [" + zelda + "]() wrote: hi\n\nhello", Score: new(int64(-2)), IsAccepted: new(true),
 		Quotes: []table.Quote{{Author: zelda, Text: "hi", PostID: key.id("2")}}, Links: []string{"http://a.test/t/5#p1", "https://b.test/news"},
 	}
 	if !reflect.DeepEqual(clean[0], want) {
@@ -121,6 +122,23 @@ func TestNoRowKeepsAName(t *testing.T) {
 	}
 	if after, _ := json.Marshal(post); string(after) != string(before) {
 		t.Error("the caller's row was changed")
+	}
+}
+
+func TestMarkdown(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"> **Bo\\_Ek** wrote:\n> hi\n\nThanks, Bo Ek":                                    "> **BO** wrote:\n> hi\n\nThanks, Bo Ek",
+		`[a](http://a.test/t/5) [b](http://a.test/who/cy "Cy") ![](http://a.test/7.png)`: "[a](http://a.test/t/5) [b]() ![]()",
+		"[a](https://b.test/x_(y)) [b](https://b.test/bo_ek) [c](<mailto:cy@b.test>)":    "[a](https://b.test/x_(y)) [b]() [c]()",
+		"Thanks, Bo Ek ![Zelda's avatar](http://a.test/7.png)":                           "",
+		"Thanks, Bo Ek\n\nKites of Leeds":                                                "",
+	} {
+		clean, _ := filter(t, "div", &table.Post{
+			Author: "Zelda", Text: "Thanks, Bo Ek", Signature: "Kites of Leeds", Quotes: []table.Quote{{Author: "bo_ek", Text: "hi"}}, Markdown: markdown,
+		})
+		if got := clean[0].(*table.Post).Markdown; got != strings.ReplaceAll(want, "BO", key.Name("a.test", "bo_ek")) {
+			t.Errorf("%q becomes %q, want %q", markdown, got, want)
+		}
 	}
 }
 

@@ -94,16 +94,19 @@ func (f *siteFilter) post(p table.Post) *table.Post {
 	if rest, ok := strings.CutPrefix(p.Permalink, p.PageURL); ok && mentions(spacedWords(unescaped(rest)), p.Author) {
 		p.Permalink = ""
 	}
-	p.Links = slices.DeleteFunc(slices.Clone(p.Links), func(link string) bool {
-		return f.mayBeProfile(link) || mentions(spacedWords(unescaped(link)), p.Author)
-	})
+	p.Links = slices.DeleteFunc(slices.Clone(p.Links), func(link string) bool { return f.mayPointToUser(link, p.Author) })
+	p.Markdown = f.markdown(&p)
 	p.PostID, p.ReplyTo, p.Author = f.id(p.PostID), f.id(p.ReplyTo), f.name(p.Author)
 	p.Quotes = mapped(p.Quotes, func(q table.Quote) table.Quote {
 		return table.Quote{Author: f.name(q.Author), Text: q.Text, PostID: f.id(q.PostID)}
 	})
 	p.AuthorURL, p.AuthorJoined, p.AuthorPostCount, p.AvatarURL, p.Signature, p.HTML = "", nil, nil, "", "", ""
-	p.Markdown = "" // it names quoted authors, and links profiles and avatars
 	return &p
+}
+
+func (f *siteFilter) mayPointToUser(link string, names ...string) bool {
+	linkWords := spacedWords(unescaped(link))
+	return f.mayBeProfile(link) || slices.ContainsFunc(names, func(name string) bool { return mentions(linkWords, name) })
 }
 
 // mayBeProfile judges a link in a post. One that stays on the site, as a
@@ -136,6 +139,7 @@ func forumRegexes(models []forum.Model) (compiled []*regexp.Regexp) {
 func (f *siteFilter) thread(t table.Thread) *table.Thread {
 	t.Author, t.URL, t.Aliases = f.name(t.Author), f.url(t.URL), mapped(t.Aliases, f.id)
 	slices.Sort(t.Aliases)
+	t.License = f.url(t.License)
 	return &t
 }
 
@@ -163,8 +167,16 @@ func (f *siteFilter) link(l table.Link) *table.Link {
 	return &l
 }
 
-// forum drops the wrappers if one has learned a class or id that is a user's name.
+// forum cleans the warnings, and drops the wrappers if one has learned a class or id that is a user's name.
 func (f *siteFilter) forum(s table.Site) (*table.Site, error) {
+	s.Warnings = mapped(s.Warnings, func(warning string) string {
+		return quotedOrURL().ReplaceAllStringFunc(warning, func(found string) string {
+			if found[0] == '"' {
+				return "…"
+			}
+			return f.url(found)
+		})
+	})
 	if !f.wrapperHasName && !strings.Contains(s.Model, `"view_regexes"`) {
 		return &s, nil
 	}
