@@ -2,6 +2,7 @@ name: threadmill-ci
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
+  - datasets
   - duckdb-cli
   - golangci-lint
   - ipykernel

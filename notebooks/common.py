@@ -15,6 +15,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 FORMAT_VERSION = 1
 DEMO = Path(__file__).resolve().parent.parent / "threadmill-demo"
+VIEWS = Path(__file__).resolve().parent.parent / "internal/output/table/views.sql"
+# The columns that the views need and that folders of the first release lack.
+LATER_COLUMNS = {
+    "posts": "NULL::TEXT AS markdown, NULL::BIGINT AS score, NULL::BOOL AS is_accepted",
+    "threads": "NULL::TEXT AS base_path, NULL::TEXT AS license, NULL::BOOL AS opt_out, NULL::TEXT AS fingerprint",
+    "sites": "NULL::TEXT AS kind, NULL::DOUBLE AS quality",
+}
 TABLES = (
     "posts",
     "threads",
@@ -64,7 +71,7 @@ warnings.filterwarnings("ignore", message="Glyph .* missing from")
 
 
 class Output:
-    """An output folder, with a DuckDB view of each table."""
+    """An output folder, with a DuckDB view of each table, `documents` and `qa`."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
         self.folder = Path(
@@ -83,9 +90,14 @@ class Output:
             )
         self.db = duckdb.connect()
         for table in TABLES:
-            self.db.read_parquet(str(self.folder / table / "*.parquet")).create_view(
-                table
-            )
+            rows = self.db.read_parquet(str(self.folder / table / "*.parquet"))
+            if table in LATER_COLUMNS:
+                rows = rows.query(
+                    f"stored_{table}",
+                    f"FROM stored_{table} UNION ALL BY NAME (SELECT {LATER_COLUMNS[table]} LIMIT 0)",
+                )
+            rows.create_view(table)
+        self.db.execute(VIEWS.read_text(encoding="utf-8"))
 
     def query(self, sql: str, *parameters: object) -> pd.DataFrame:
         return self.db.execute(sql, parameters).df()
