@@ -44,8 +44,9 @@ func (s *scratch) interpret(file string, rec *record.Record) (found bool, err er
 		RobotsTag: message.Unfold(reply.RobotsTag), TDMReservation: message.Unfold(reply.TDMReservation),
 		File: file, Offset: rec.Offset, Length: int64(len(rec.Stored)), record: rec, scratch: s,
 	}
-	err = s.setBody(rec, &reply)
-	s.response.SetURL(s.response.URL)
+	if err = s.setBody(rec, &reply); !s.verbatim {
+		s.response.SetURL(s.response.URL)
+	}
 	return !resource || s.response.HTML, err
 }
 

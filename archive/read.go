@@ -61,6 +61,7 @@ type scratch struct {
 	response Response
 	packer   *gzip.Writer
 	member   bytes.Buffer
+	verbatim bool
 }
 
 // maxPooled keeps a rare huge record from pinning its memory. It leaves room for
@@ -139,12 +140,17 @@ var ErrNoResponse = errors.New("the record holds no HTTP response")
 
 // A Decoder reads single records, with buffers that it uses again. The zero
 // value is ready; each goroutine needs its own.
-type Decoder struct{ scratch scratch }
+type Decoder struct {
+	// Verbatim leaves a copy from the Wayback Machine as it was served.
+	Verbatim bool
+	scratch  scratch
+}
 
 // Decode reads the first response in data, which is the result of Member or the
 // bytes that an index names in a file. The response is valid until the next
 // call, and may point into data. Any error is a *RecordError.
 func (d *Decoder) Decode(file string, offset int64, data []byte) (*Response, error) {
+	d.scratch.verbatim = d.Verbatim
 	return d.scratch.decode(file, offset, data, nil)
 }
 

@@ -60,6 +60,7 @@ func openWARC(path, site string, jar http.CookieJar) (*warcFile, error) {
 	}
 	w := &warcFile{lock: flock.New(path + ".lock"), pages: map[string]span{}}
 	w.writer = archive.NewWriter(&w.packed)
+	w.decoder.Verbatim = true // a crawl of an archive's copy must not stray to the original
 	if locked, err := w.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", path, err)
 	} else if !locked {

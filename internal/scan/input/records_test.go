@@ -220,3 +220,12 @@ func FuzzTextLists(f *testing.F) {
 		}
 	})
 }
+
+func TestEmptyListsAreErrors(t *testing.T) {
+	const header = "url,warc_filename,warc_record_offset,warc_record_length\n"
+	inFolder(t, map[string]string{"a.paths": "# none\n", "b.txt": "", "c.csv": header, "d.csv": header + "http://a.test/,x.warc,0,9\n"})
+	wantSources(t, resolve(t, Spec{Args: []string{"a.paths", "b.txt", "c.csv"}}), "a.paths: names no files", "b.txt: is empty", "c.csv: names no records")
+	if set := resolve(t, Spec{Args: []string{"c.csv", "d.csv"}}); len(set.Sources) != 1 || set.Sources[0].Err != nil {
+		t.Errorf("an empty part beside another gave %+v", set.Sources)
+	}
+}

@@ -135,6 +135,9 @@ func (l *layout) isConverted(link string) bool {
 
 // urlOf returns the URL of a file, which a link may have found outside the folder.
 func (l *layout) urlOf(file string) string {
+	if target, ok := l.redirected[file]; ok {
+		return target
+	}
 	name, inside := below(l.dir, file)
 	if inside {
 		return l.base + l.target(name)

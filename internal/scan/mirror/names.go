@@ -126,14 +126,18 @@ func (n *naming) isRenamed(name string) bool {
 	if votes := n.votes[own]; votes != 0 || own.index {
 		return votes >= 0
 	}
-	const enoughShapes = 2 // one may be the only script among static pages
+	const enough = 2 // one shape in another folder may be the only script among static pages
 	lead := 0
 	for other, votes := range n.votes {
-		if !other.index {
+		switch {
+		case other.index:
+		case other.top == own.top:
+			lead += enough * cmp.Compare(votes, 0)
+		default:
 			lead += cmp.Compare(votes, 0)
 		}
 	}
-	return lead >= enoughShapes
+	return lead >= enough
 }
 
 var escapeMarks = strings.NewReplacer("#", "%23", "%3A", ":")

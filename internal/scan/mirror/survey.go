@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -31,6 +30,8 @@ type layout struct {
 	// linked says that the folder is surely a mirror, and no collection of pages
 	// that someone has named.
 	linked bool
+	// redirected has the URLs that differ from their files' names.
+	redirected map[string]string
 }
 
 // A sampled page has its links, and all absolute URLs in its markup.
@@ -114,7 +115,7 @@ func (f *Folder) findLayout() *layout {
 		s.linked = s.isCertain() || hasQueries || linking > 0
 		origin = cmp.Or(s.scheme, s.schemeSeen()) + "://" + s.host
 	case linking == 0 || 2*linking < len(s.sample):
-		return &s.layout
+		return new(layout)
 	case origin == "":
 		origin = "http://" + standInHost(s.dir)
 		f.log.Warn(s.dir + " is a mirror that does not say of which site, so its pages are put under " + origin +
@@ -124,7 +125,10 @@ func (f *Folder) findLayout() *layout {
 		s.linked = true
 	}
 	s.base = origin + urls.Escape(prefix)
-	s.learn(s.names, s.pathsSeen(urls.Site(origin), prefix))
+	s.learn(s.names, append(s.rootedPaths(urls.Site(origin), prefix), s.relativePaths()...))
+	if s.linked {
+		s.redirected = s.findRedirected(f.files)
+	}
 	return new(s.layout) // which lets the sample go
 }
 
@@ -135,7 +139,7 @@ func (s *survey) confirms(file string) bool {
 	if isFile(filepath.Join(s.dir, "robots.txt")) || isFile(filepath.Join(s.dir, indexFile)) {
 		return true
 	}
-	return slices.ContainsFunc(s.pathsSeen(urls.Site("http://"+s.host), "/"), func(p string) bool { return strings.HasPrefix(p, top+"/") })
+	return slices.ContainsFunc(s.rootedPaths(urls.Site("http://"+s.host), "/"), func(p string) bool { return strings.HasPrefix(p, top+"/") })
 }
 
 func commonDir(files []string) string {
@@ -165,16 +169,20 @@ func (s *survey) schemeSeen() string {
 // fit returns what must be cut from the start of a URL's path to leave one of
 // the folder's pages, and that page. Any site has a front page, so that is no fit.
 func (s *survey) fit(u *url.URL) (prefix, page string) {
-	query := ""
-	if u.RawQuery != "" {
-		query = "?" + unescape(u.RawQuery)
-	}
+	query := queryOf(u)
 	for at, c := range u.Path {
 		if page := loose(u.Path[at+1:], query); c == '/' && page != "" && page != "index.php" && s.pages[page] {
 			return u.Path[:at+1], page
 		}
 	}
 	return "", ""
+}
+
+func queryOf(u *url.URL) string {
+	if u.RawQuery == "" {
+		return ""
+	}
+	return "?" + unescape(u.RawQuery)
 }
 
 // findBase recovers what wget's -nH and --cut-dirs leave out. A page's own
@@ -242,30 +250,37 @@ func (s *survey) countLinking() (n int) {
 	return n
 }
 
-// pathsSeen returns the paths below prefix that the sample spells as the site did.
-func (s *survey) pathsSeen(site, prefix string) (paths []string) {
-	add := func(p string) {
-		if rest, ok := strings.CutPrefix(p, prefix); ok {
+// rootedPaths returns the paths below prefix in the sample's absolute URLs and
+// links from the root. No tool has renamed those.
+func (s *survey) rootedPaths(site, prefix string) (paths []string) {
+	add := func(u *url.URL) {
+		if rest, ok := strings.CutPrefix(u.Path, prefix); ok && (u.Host == "" || urls.Site(u.String()) == site) {
 			paths = append(paths, rest)
 		}
 	}
 	for _, page := range s.sample {
 		for _, u := range page.absolute {
-			if urls.Site(u.String()) == site {
-				add(u.Path)
+			add(u)
+		}
+		for _, link := range page.links {
+			if u, err := url.Parse(link); err == nil && u.Host == "" {
+				add(u)
 			}
 		}
-		name, _ := below(s.dir, page.file)
+	}
+	return paths
+}
+
+// relativePaths returns the paths of those relative links that are the site's
+// own: they lead to no file, or have a query, before which wget adds nothing.
+func (s *survey) relativePaths() (paths []string) {
+	for _, page := range s.sample {
 		for _, link := range page.links {
-			u, err := url.Parse(link)
-			if err != nil || u.Scheme != "" || u.Host != "" || u.Path == "" {
-				continue
-			}
-			// A link to a file may have been converted, and then says nothing.
-			if file, relative := fileLinked(page.file, link); !relative {
-				add(u.Path)
-			} else if _, err := os.Stat(file); err != nil {
-				paths = append(paths, path.Join(path.Dir(name), u.Path))
+			if file, ok := fileLinked(page.file, link); ok {
+				name, _ := below(s.dir, file)
+				if target, query := s.split(name); query != "" || !isFile(file) {
+					paths = append(paths, target)
+				}
 			}
 		}
 	}

@@ -1,0 +1,46 @@
+package mirror
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/saved"
+	"github.com/threadmill/threadmill/internal/text/urls"
+)
+
+// headReach is how much of each page is read for the address that it states.
+const headReach = 16 << 10
+
+// findRedirected returns the true URLs of the files that a redirect led to. wget
+// saves such a page under the name that it asked for, and never again under its
+// own, so the sign is a stated address that has no file. Several pages of a
+// thread may state one address, and only the first gets it, so that none is lost.
+func (s *survey) findRedirected(files []string) map[string]string {
+	if !slices.ContainsFunc(s.sample, func(page sampled) bool { return page.stated != "" }) {
+		return nil
+	}
+	site, prefix := urls.Split(s.base)
+	redirected, taken, present := map[string]string{}, map[string]bool{}, map[string]bool{}
+	for i, file := range files {
+		origin := saved.OriginOf(readHead(file, headReach))
+		u, err := url.Parse(origin.URL)
+		if err != nil || origin.Witness != saved.Itself || urls.Site(origin.URL) != site {
+			continue
+		}
+		path, inside := strings.CutPrefix(u.Path, unescape(prefix))
+		stated := loose(path, queryOf(u))
+		// A later page, or the same with a session id, only adds to the address.
+		own, _ := s.split(s.names[i])
+		if s.pages[stated] {
+			present[stated] = true
+		} else if inside && !taken[stated] && !strings.HasPrefix(own, loose(path, "")) {
+			_, target := urls.Split(origin.URL)
+			redirected[file], taken[stated] = urls.Origin(s.base)+urls.Escape(target), true
+		}
+	}
+	if len(redirected) > len(present) { // the site states addresses other than those that it links to
+		return nil
+	}
+	return redirected
+}
