@@ -13,6 +13,8 @@ type URLs struct {
 	// Views matches other URLs that show a thread's posts, such as permalinks.
 	// Their pages are read, but a crawl does not follow them.
 	Views []string `json:"view_regexes,omitempty"`
+	// Lists is the same for pages that list threads, where a crawl needs none of them.
+	Lists []string `json:"list_regexes,omitempty"`
 }
 
 // A Paging says how the URL of a later page is made from that of the first.

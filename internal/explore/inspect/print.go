@@ -125,7 +125,7 @@ func (e *Explanation) printModel(p printer) {
 		values []string
 	}{
 		{"base path", []string{model.BasePath}}, {"engine", []string{model.Engine}}, {"entry", []string{model.URLs.Entry}},
-		{"index", model.URLs.Index}, {"thread", model.URLs.Thread}, {"flip", model.URLs.Flip}, {"view", model.URLs.Views},
+		{"index", model.URLs.Index}, {"thread", model.URLs.Thread}, {"flip", model.URLs.Flip}, {"view", model.URLs.Views}, {"list", model.URLs.Lists},
 		{"drops", []string{strings.Join(model.URLs.DropParams, ", ")}},
 	} {
 		for _, value := range row.values {

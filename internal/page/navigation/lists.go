@@ -168,6 +168,9 @@ func (p *Page) tryList(g *group) (List, bool) {
 	return list, true
 }
 
+// Fills reports whether a list is what its page is about.
+func (p *Page) Fills(list List) bool { return p.fillsPage(list.Rows) }
+
 // fillsPage reports whether three or more rows hold most of the page's text, as
 // those of a sidebar do not.
 func (p *Page) fillsPage(rows []Row) bool {

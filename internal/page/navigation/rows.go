@@ -2,6 +2,7 @@ package navigation
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/text/dates"
@@ -89,6 +90,41 @@ func (p *Page) SubBoards(row Row) []tree.Link {
 		}
 	}
 	return boards
+}
+
+// Labels returns, for each row of a list of threads, the link that names its
+// board, or nil if the rows have none. Such links stand at one place, one to a
+// row, and isBoard knows some of them. Tags come several to a row.
+func (p *Page) Labels(list List, isBoard func(tree.Link) bool) []tree.Link {
+	placeOf := func(link tree.Link) string {
+		return p.Attr(link.Node, "class") + " " + p.Attr(p.Parent(link.Node), "class") + strconv.FormatUint(p.blockPath(link.Node), 16)
+	}
+	isLabel := func(link tree.Link, row Row) bool {
+		return link.URL != row.Link.URL && link.Fragment == "" && hasLetter(link.Anchor) && p.target(link).kind != urls.Aside
+	}
+	var tried []string
+	for _, row := range list.Rows {
+		for _, known := range p.linksIn(row.Span) {
+			if !isLabel(known, row) || !isBoard(known) || slices.Contains(tried, placeOf(known)) {
+				continue
+			}
+			place := placeOf(known)
+			tried = append(tried, place)
+			labels, named, repeats := make([]tree.Link, len(list.Rows)), 0, false
+			for i, row := range list.Rows {
+				for _, link := range p.linksIn(row.Span) {
+					if isLabel(link, row) && placeOf(link) == place {
+						repeats = repeats || labels[i].URL != "" && labels[i].URL != link.URL
+						labels[i], named = link, named+1
+					}
+				}
+			}
+			if !repeats && 2*named > len(labels) {
+				return labels
+			}
+		}
+	}
+	return nil
 }
 
 // Size returns the replies or threads that a row counts, or 0.

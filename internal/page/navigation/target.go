@@ -24,7 +24,7 @@ func (p *Page) target(link tree.Link) *target {
 		switch kind := p.rules.Link(link.URL); {
 		case kind == forum.ThreadLink:
 			t.kind = urls.Thread
-		case kind == forum.IndexLink:
+		case kind == forum.IndexLink, kind == forum.OtherLink && len(p.rules.Lists) > 0 && p.rules.IsBoard(link.URL):
 			t.kind = urls.Board
 		case kind == forum.EntryLink, t.Kind == urls.Board && len(p.rules.Index) > 0:
 			t.kind = urls.Unknown

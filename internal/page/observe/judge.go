@@ -132,7 +132,7 @@ func (j *judge) matches(of forum.PageType) bool {
 }
 
 func (j *judge) hasThreadURL() bool {
-	if j.link == forum.IndexLink || j.link == forum.EntryLink {
+	if j.link == forum.IndexLink || j.link == forum.EntryLink || j.link != forum.ThreadLink && j.Firm() && j.matches(forum.IndexPage) && !j.matches(forum.ThreadPage) {
 		return false
 	}
 	return j.link == forum.ThreadLink || j.own.Kind == urls.Thread || j.matches(forum.ThreadPage) || j.Rules != nil && j.Rules.IsView(j.Page.Self())
@@ -228,6 +228,20 @@ func Spans(found post.Result) []navigation.Span {
 	return spans
 }
 
+// hasAnyName reports a URL that is a bare word at the top of the forum. A regex
+// that matches boards there matches the list of users too.
+func (j *judge) hasAnyName() bool {
+	_, target := urls.Split(j.own.First)
+	name := strings.Trim(strings.TrimPrefix(target, j.BasePath), "/")
+	return j.own.Kind != urls.Board && !urls.HasNumber(name) && !strings.ContainsAny(name, "/?") && !j.endsTrail()
+}
+
+// endsTrail reports whether the page's title is the last crumb, and leads to a board.
+func (j *judge) endsTrail() bool {
+	trail := j.Page.Trail()
+	return len(trail) > 0 && trail[len(trail)-1].Anchor == j.Page.Title() && j.Rules.IsBoard(trail[len(trail)-1].URL)
+}
+
 func (j *judge) tryIndex() {
 	byURL := j.hasIndexURL()
 	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.link != forum.FlipLink && j.own.Kind != urls.Board && !j.hasBareURL() {
@@ -245,8 +259,10 @@ func (j *judge) tryIndex() {
 	switch {
 	case j.link == forum.EntryLink && (j.Firm() || len(j.Lists) > 0):
 		j.accept(forum.EntryPage, "its URL is the entry")
-	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL):
+	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL) && (len(j.Lists) > 0 || !j.hasAnyName()):
 		j.accept(forum.IndexPage, "its URL is that of a board")
+	case len(j.Lists) == 0 && j.Firm() && byURL && j.endsTrail():
+		j.accept(forum.IndexPage, "it is an empty view of the board that its breadcrumb ends in")
 	case len(j.Lists) == 0:
 		j.reject("it has no posts, and no list of threads or boards")
 	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
@@ -114,6 +115,10 @@ func (r *reader) readIndex() {
 }
 
 func (r *reader) readThreads(list navigation.List, order dates.Order) {
+	var labels []tree.Link
+	if r.forum.Firm() {
+		labels = r.Page.Labels(list, func(link tree.Link) bool { return r.forum.Rules.IsBoard(link.URL) })
+	}
 	for i, thread := range r.Page.Threads(list, order) {
 		row := list.Rows[i]
 		a := r.forum.Rules.Identify(forum.ThreadPage, row.Link.URL, thread.Title)
@@ -121,7 +126,12 @@ func (r *reader) readThreads(list navigation.List, order dates.Order) {
 			continue
 		}
 		thread.ID, thread.URL = id(forum.ThreadPage, r.site, a), a.First
-		if r.out.Board != nil {
+		if labels != nil && r.forum.Rules.IsBoard(labels[i].URL) {
+			board := r.board(labels[i], nil)
+			if thread.BoardID = board.ID; !slices.ContainsFunc(r.out.Boards, func(b forum.Board) bool { return b.ID == board.ID }) {
+				r.out.Boards = append(r.out.Boards, board)
+			}
+		} else if r.out.Board != nil {
 			thread.BoardID = r.out.Board.ID
 		}
 		r.out.Threads, r.out.RowLinks = append(r.out.Threads, thread), append(r.out.RowLinks, row.Link.URL)

@@ -69,15 +69,18 @@ func Study(pages []*tree.Page) (r Result) {
 
 // lookAgain reads the lists and places once more, now that it is known which URLs show threads and profiles.
 func lookAgain(samples []*sample, first *urls.Lens) {
-	lens := &urls.Lens{Threads: threadOutlines(samples), Profiles: profileRegexes(samples)}
+	for _, s := range samples {
+		if !s.isThread && s.own.Kind == urls.Thread && s.lists == nil {
+			s.readLists()
+		}
+	}
+	lens := &urls.Lens{Kinds: provenKinds(samples), Profiles: profileRegexes(samples)}
 	if first != nil {
 		lens.Mounts = first.Mounts
 	}
-	for _, s := range samples {
-		if len(lens.Threads)+len(lens.Profiles) > 0 {
+	if len(lens.Kinds)+len(lens.Profiles) > 0 {
+		for _, s := range samples {
 			s.reopen(lens)
-		} else if !s.isThread && s.own.Kind == urls.Thread {
-			s.readLists()
 		}
 	}
 }

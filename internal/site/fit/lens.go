@@ -59,26 +59,33 @@ func isSelfContained(directory string, pages []*tree.Page) bool {
 	return hasFront && len(inside) >= minOutlines && len(inside) > len(outside)
 }
 
-// threadOutlines returns the outlines whose sampled pages are mostly threads,
-// though their words do not say so.
-func threadOutlines(samples []*sample) map[string]bool {
-	threads, all := map[string]int{}, map[string]int{}
+// provenKinds returns the outlines whose sampled pages are mostly threads though
+// their words do not say so, or mostly indexes though their words say "thread".
+func provenKinds(samples []*sample) map[string]urls.Kind {
+	type claim struct {
+		outline string
+		kind    urls.Kind
+	}
+	proof, all := map[claim]int{}, map[string]int{}
 	for _, s := range samples {
-		if s.own.Kind == urls.Thread || s.own.Vague || s.own.Echo {
+		if s.own.Vague || s.own.Echo {
 			continue
 		}
 		outline := urls.Outline(s.own.First)
-		if all[outline]++; s.isThread && s.place.Key() == s.own.Key() {
-			threads[outline]++
+		switch all[outline]++; {
+		case s.own.Kind != urls.Thread && s.isThread && s.place.Key() == s.own.Key():
+			proof[claim{outline, urls.Thread}]++
+		case s.own.Kind == urls.Thread && s.isIndex():
+			proof[claim{outline, urls.Board}]++
 		}
 	}
-	outlines := map[string]bool{}
-	for outline, count := range threads {
-		if count >= 2 && 5*count >= 4*all[outline] {
-			outlines[outline] = true
+	kinds := map[string]urls.Kind{}
+	for c, count := range proof {
+		if c.kind == urls.Thread && count >= 2 && 5*count >= 4*all[c.outline] || c.kind == urls.Board && 2*count > all[c.outline] {
+			kinds[c.outline] = c.kind
 		}
 	}
-	return outlines
+	return kinds
 }
 
 // profileRegexes returns regexes for the links on authors' names, and for the

@@ -218,12 +218,32 @@ func (l *urlLearner) gatherBoards() {
 			l.boards.add(e.URL, e.Name)
 		}
 	}
+	if len(l.boards.examples) == 0 {
+		l.gatherLabels(listing)
+	}
 	if len(l.boards.examples) > 0 || l.entryListsThreads() {
 		return
 	}
 	for _, s := range l.indexes {
 		if listing[s.place.Key()] {
 			l.boards.add(s.place.First, s.Title())
+		}
+	}
+}
+
+// gatherLabels collects the boards of a forum without breadcrumbs, whose rows
+// each name the board that their thread is in. listing has the pages that list threads.
+func (l *urlLearner) gatherLabels(listing map[string]bool) {
+	for _, s := range l.indexes {
+		for _, list := range s.lists {
+			if !l.isThreadList(list) {
+				continue
+			}
+			for _, label := range s.Labels(list, func(link tree.Link) bool { return listing[s.Parse(link.URL, link.Anchor).Key()] }) {
+				if label.URL != "" {
+					l.boards.add(label.URL, label.Anchor)
+				}
+			}
 		}
 	}
 }

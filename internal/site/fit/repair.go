@@ -26,7 +26,7 @@ const (
 	// wastePerPage is how many fetches a new regex may waste for each page that it gains.
 	wastePerPage = 0.5
 	// minWaste is how many fetches a regex must waste to be worth a replay without it.
-	minWaste = 10
+	minWaste = 3
 )
 
 // A Replayer replays a forum's regexes over the links of its site.
@@ -191,29 +191,63 @@ func exampleOf(from, to string, kind forum.LinkKind, page int) urls.Example {
 func (r Replayer) narrow(u forum.URLs, walk *graph.Walk) (*forum.URLs, error) {
 	for _, kind := range []forum.LinkKind{forum.ThreadLink, forum.FlipLink, forum.IndexLink} {
 		list := *regexesOf(&u, kind)
-		if len(list) < 2 {
-			continue
-		}
 		suspects, err := r.wasteful(u, list)
 		if err != nil {
 			return nil, err
 		}
 		for _, i := range suspects[:min(len(suspects), maxTrials/2)] {
-			trial := u
-			*regexesOf(&trial, kind) = slices.Delete(slices.Clone(list), i, i+1)
-			after, err := r.Walk(trial, nil)
-			if err != nil {
-				return nil, err
-			}
-			if after.Reached == walk.Reached && after.Wasted() <= walk.Wasted()-minWaste {
-				if kind == forum.ThreadLink {
-					trial.Views = append(slices.Clone(u.Views), list[i])
-				}
-				return &trial, nil
+			if trial, err := r.without(u, walk, kind, i); trial != nil || err != nil {
+				return trial, err
 			}
 		}
 	}
 	return nil, nil
+}
+
+// without tries the regexes less one. If an index's is needed for a few of the
+// URLs that it matches, those are named instead: no pattern tells them from the rest.
+func (r Replayer) without(u forum.URLs, walk *graph.Walk, kind forum.LinkKind, place int) (*forum.URLs, error) {
+	list, less := *regexesOf(&u, kind), u
+	*regexesOf(&less, kind) = slices.Delete(slices.Clone(list), place, place+1)
+	trials := []forum.URLs{less}
+	switch kind {
+	case forum.ThreadLink:
+		trials[0].Views = append(slices.Clone(u.Views), list[place])
+	case forum.IndexLink:
+		trials[0].Lists = append(slices.Clone(u.Lists), list[place])
+		needed, err := r.usefulMatches(u, list[place])
+		if err != nil {
+			return nil, err
+		}
+		for _, url := range needed {
+			trials = append(trials, withRegex(trials[0], kind, urls.Literal(url)))
+		}
+	}
+	for _, trial := range trials {
+		after, err := r.Walk(trial, nil)
+		if err != nil {
+			return nil, err
+		}
+		if after.Reached.ThreadPages == walk.Reached.ThreadPages && after.Wasted() <= walk.Wasted()-minWaste &&
+			(after.Reached.IndexPages == walk.Reached.IndexPages || !strings.Contains(list[place], `\d`)) {
+			return &trial, nil
+		}
+	}
+	return nil, nil
+}
+
+// usefulMatches returns the first index pages that a crawl reaches by a regex without ids.
+func (r Replayer) usefulMatches(u forum.URLs, source string) (matches []string, err error) {
+	regex, err := regexp.Compile("^(?:" + source + ")$")
+	if err != nil || strings.Contains(source, `\d`) {
+		return nil, err
+	}
+	_, err = r.Walk(u, func(n *graph.Node, isNew bool) {
+		if url := urls.Drop(n.URL, u.DropParams); isNew && len(matches) < maxTrials && regex.MatchString(url) {
+			matches = append(matches, url)
+		}
+	})
+	return matches, err
 }
 
 // wasteful returns the places in a list of the regexes that waste fetches, the worst first.

@@ -80,6 +80,11 @@ func (s *sample) readLists() {
 	}
 }
 
+// isIndex reports a page that is filled by a list with counts, and shows no posts.
+func (s *sample) isIndex() bool {
+	return !s.isThread && slices.ContainsFunc(s.lists, func(l navigation.List) bool { return l.Counted && s.Fills(l) })
+}
+
 func (s *sample) readPosts(templates post.Templates) {
 	found := templates.Read(s.Page.Page)
 	if len(found.Posts) == 0 {

@@ -63,7 +63,7 @@ func findThreads(samples []*sample) map[string]*draft {
 			s.readLists()
 		}
 	}
-	for t, pages := range sortIntoTiers(samples) {
+	for t, pages := range sortIntoTiers(f.withoutIndexes()) {
 		byBase := map[string][]*sample{}
 		for _, s := range pages {
 			byBase[s.base(s.own)] = append(byBase[s.base(s.own)], s)
@@ -73,6 +73,34 @@ func findThreads(samples []*sample) map[string]*draft {
 		}
 	}
 	return f.drafts
+}
+
+// withoutIndexes returns the samples, less the families whose URLs say "thread"
+// while their pages list threads and have no run of posts.
+func (f *threadFinder) withoutIndexes() (kept []*sample) {
+	const maxProbes = 3
+	var doubted []*sample
+	for _, s := range f.samples {
+		// An id after a word for "thread" is too plain a sign to spend a search on.
+		if s.own.Kind == urls.Thread && !urls.HasNumber(s.own.ID) {
+			doubted = append(doubted, s)
+		} else {
+			kept = append(kept, s)
+		}
+	}
+	for _, family := range familiesOf(doubted) {
+		probes, indexes := spread(family, maxProbes), 0
+		for _, s := range probes {
+			if s.readLists(); s.isIndex() && len(post.Guess(s.Page.Page).Posts) <= 1 {
+				indexes++
+			}
+		}
+		if 2*indexes <= len(probes) {
+			kept = append(kept, family...)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b *sample) int { return strings.Compare(urls.Key(a.URL), urls.Key(b.URL)) })
+	return kept
 }
 
 // findAmongFew lets each page speak for itself.

@@ -1,6 +1,7 @@
 package urls
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +13,8 @@ type Lens struct {
 	// Mounts are directories that hold a whole forum, so that a word such as
 	// "d" or "issues" in them says nothing of the pages within.
 	Mounts []string
-	// Threads holds the outlines of the URLs that turned out to show threads.
-	Threads map[string]bool
+	// Kinds says, by outline, which URLs turned out to show threads or boards against their words.
+	Kinds map[string]Kind
 	// Profiles match the URLs that the authors of posts link to.
 	Profiles []*regexp.Regexp
 }
@@ -50,8 +51,8 @@ func (l *Lens) Parse(url, title string) Address {
 		whole := Parse(a.First, title)
 		a.Base, a.ID = whole.Base, whole.ID
 	}
-	if a.Kind != Thread && !a.Vague && l.Threads[Outline(a.First)] {
-		a.Kind = Thread
+	if len(l.Kinds) > 0 && !a.Vague {
+		a.Kind = cmp.Or(l.Kinds[Outline(a.First)], a.Kind)
 	}
 	if a.Kind == Unknown && slices.ContainsFunc(l.Profiles, func(r *regexp.Regexp) bool { return r.MatchString(url) }) {
 		a.Kind = Aside

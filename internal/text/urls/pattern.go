@@ -287,3 +287,9 @@ func tokens(text string) []string {
 	}
 	return out
 }
+
+// Literal returns the regex that matches one URL alone.
+func Literal(url string) string {
+	site, target := Split(url)
+	return schemePrefix + regexp.QuoteMeta(site+target)
+}

@@ -19,8 +19,10 @@ const NumberMark = "{n}"
 type Rules struct {
 	forum.URLs
 	// Lens may be set before the rules are used.
-	Lens                      *Lens
-	index, thread, flip, view matcher
+	Lens                            *Lens
+	index, thread, flip, view, list matcher
+	// boards is index and list together.
+	boards matcher
 	// entryKey names the entry, and entryEnd is the end of that name.
 	entryKey, entryEnd string
 }
@@ -47,6 +49,10 @@ func Compile(u forum.URLs) (*Rules, error) {
 	if r.view, err = compile("view_regexes", u.Views); err != nil {
 		return nil, err
 	}
+	if r.list, err = compile("list_regexes", u.Lists); err != nil {
+		return nil, err
+	}
+	r.boards = slices.Concat(r.index, r.list)
 	for i, p := range u.Paging {
 		switch {
 		case p.Of != forum.IndexPage && p.Of != forum.ThreadPage:
@@ -107,6 +113,11 @@ func (r *Rules) Follows(url string) bool {
 	return r.thread.match(url) || r.flip.match(url) || r.index.match(url)
 }
 
+// IsBoard reports whether a clean URL is the first page of a board, followed or not.
+func (r *Rules) IsBoard(url string) bool {
+	return r.index.match(url) || r.list.match(url) && !r.IsEntry(url)
+}
+
 // IsView reports whether a clean URL is one of the other URLs that show a thread.
 func (r *Rules) IsView(url string) bool { return r.view.match(url) }
 
@@ -123,7 +134,7 @@ func (r *Rules) IsFirst(of forum.PageType, url string) bool {
 	if of == forum.ThreadPage {
 		return r.thread.match(url)
 	}
-	return r.index.match(url) || r.IsEntry(url)
+	return r.IsBoard(url) || r.IsEntry(url)
 }
 
 // Rewind returns the first page and the page number of a clean URL that is a
@@ -198,7 +209,7 @@ const maxReducedParams = 6
 // Reduce returns the first page that a clean URL is, or that it becomes when
 // the fewest parameters are left out, or "".
 func (r *Rules) Reduce(of forum.PageType, url string) string {
-	m := r.index
+	m := r.boards
 	if of == forum.ThreadPage {
 		m = r.thread
 	}
