@@ -218,7 +218,7 @@ func (p *Page) boardsAbove() []tree.Link {
 		return nil
 	}
 	for _, link := range p.links[:p.linksBefore(p.contentStart())] {
-		if !hasLetter(link.Anchor) || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.target(link).kind != urls.Board ||
+		if !hasLetter(link.Anchor) || direction(link.Anchor) != 0 || p.Tag(link.Node) == atom.Option || p.target(link).kind != urls.Board || p.target(link).IsBareName() ||
 			p.target(link).First != link.URL || slices.ContainsFunc(boards, func(b tree.Link) bool { return b.URL == link.URL }) {
 			continue
 		}

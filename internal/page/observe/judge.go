@@ -61,6 +61,8 @@ type Verdict struct {
 	// A Doubtful thread page is one only if the rest of its site says so.
 	Standing  Standing
 	Headlined bool
+	// NoBoard marks an index such as the latest or the unanswered threads.
+	NoBoard bool
 }
 
 // TypeAlone is the page's type where no other page can be asked.
@@ -228,23 +230,43 @@ func Spans(found post.Result) []navigation.Span {
 	return spans
 }
 
-// hasAnyName reports a URL that is a bare word at the top of the forum. A regex
-// that matches boards there matches the list of users too.
-func (j *judge) hasAnyName() bool {
-	_, target := urls.Split(j.own.First)
-	name := strings.Trim(strings.TrimPrefix(target, j.BasePath), "/")
-	return j.own.Kind != urls.Board && !urls.HasNumber(name) && !strings.ContainsAny(name, "/?") && !j.endsTrail()
-}
+// mayBeAnything reports a page that only a bare word in its URL makes a board.
+func (j *judge) mayBeAnything() bool { return j.own.IsBareName() && !j.endsTrail() }
 
-// endsTrail reports whether the page's title is the last crumb, and leads to a board.
+// endsTrail reports whether the page's last crumb leads to a board,
+// and its URL or its <title> says that it is one too.
 func (j *judge) endsTrail() bool {
 	trail := j.Page.Trail()
-	return len(trail) > 0 && trail[len(trail)-1].Anchor == j.Page.Title() && j.Rules.IsBoard(trail[len(trail)-1].URL)
+	if len(trail) == 0 {
+		return false
+	}
+	last := trail[len(trail)-1]
+	return j.Rules.IsBoard(last.URL) && (!j.own.IsBareName() || last.Anchor != "" && strings.Contains(j.Page.DeclaredTitle(), last.Anchor))
+}
+
+// minIndexRows is how many threads a page must list to be an index whatever its URL.
+const minIndexRows = 3
+
+// linksToThreads spares most pages the search for lists.
+func (j *judge) linksToThreads() bool {
+	var found []string
+	for _, link := range j.Page.InternalLinks() {
+		if link.Fragment == "" && !slices.Contains(found, link.URL) && j.Rules.IsFirst(forum.ThreadPage, link.URL) {
+			if found = append(found, link.URL); len(found) == minIndexRows {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (j *judge) isMainList(list navigation.List) bool {
+	return list.Kind == urls.Thread && list.Counted && len(list.Rows) >= minIndexRows && j.Page.Fills(list)
 }
 
 func (j *judge) tryIndex() {
 	byURL := j.hasIndexURL()
-	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.link != forum.FlipLink && j.own.Kind != urls.Board && !j.hasBareURL() {
+	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.link != forum.FlipLink && j.own.Kind != urls.Board && !j.hasBareURL() && !j.linksToThreads() {
 		j.reject("it has no posts, and not the URL of a board")
 		return
 	}
@@ -256,21 +278,25 @@ func (j *judge) tryIndex() {
 	j.Page.SetContent(navigation.Spans(j.Lists))
 	j.Place = j.Page.Locate(forum.IndexPage)
 	evident := slices.ContainsFunc(j.Lists, func(l navigation.List) bool { return l.Evident })
+	// Under a bare word, a list of users or tags looks like one of boards.
+	listsForum := evident || slices.ContainsFunc(j.Lists, func(l navigation.List) bool { return l.Kind == urls.Thread })
 	switch {
 	case j.link == forum.EntryLink && (j.Firm() || len(j.Lists) > 0):
 		j.accept(forum.EntryPage, "its URL is the entry")
-	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL) && (len(j.Lists) > 0 || !j.hasAnyName()):
+	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL) && (listsForum || !j.mayBeAnything()):
 		j.accept(forum.IndexPage, "its URL is that of a board")
 	case len(j.Lists) == 0 && j.Firm() && byURL && j.endsTrail():
 		j.accept(forum.IndexPage, "it is an empty view of the board that its breadcrumb ends in")
-	case len(j.Lists) == 0:
+	case len(j.Lists) == 0, j.Firm() && !listsForum && j.mayBeAnything():
 		j.reject("it has no posts, and no list of threads or boards")
 	case j.Rules != nil && j.Rules.IsEntry(j.Place.First) && j.Place.Number == 1:
 		j.accept(forum.EntryPage, "it is the entry in another order")
-	case byURL || j.link == forum.FlipLink || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
+	case byURL || j.link == forum.FlipLink && listsForum || j.Rules != nil && j.Rules.IsFirst(forum.IndexPage, j.Place.First):
 		j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
 		j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
+	case j.Firm() && slices.ContainsFunc(j.Lists, j.isMainList):
+		j.NoBoard = j.accept(forum.IndexPage, "its main list leads to threads, though it is no board")
 	case j.Firm():
 		j.reject("it lists threads, but is no board")
 	case !evident && j.own.Kind != urls.Board || !j.Lists[0].Certain && !evident:

@@ -95,6 +95,7 @@ func (r *reader) readIndex() {
 	}
 	isEntry := r.Type == forum.EntryPage || urls.SameDocument(r.Place.First, r.forum.URLs.Entry) || r.forum.Rules != nil && r.forum.Rules.ExtendsEntry(r.Place.First)
 	switch {
+	case r.NoBoard:
 	case isEntry && r.forum.Firm() && len(r.forum.URLs.Index) == 0:
 		// The entry of a forum without boards is its only one.
 		r.out.Board = new(r.board(tree.Link{URL: r.forum.URLs.Entry, Anchor: r.Page.Title()}, nil))

@@ -288,7 +288,7 @@ func withoutAdverts(t *tree.Tree, outlines []outline) []outline {
 
 // repeats reports a thread's heading that names the author and date of its first post.
 func (o *outline) repeats(first *outline) bool {
-	return o.author == first.author && o.date != nil && first.date != nil && o.date.Text == first.date.Text && !o.date.Best().Relative && o.date.Best().HasTime ||
+	return o.author == first.author && o.date != nil && first.date != nil && o.date.Text == first.date.Text && (!o.date.HasExact || !first.date.HasExact || o.date.Exact == first.date.Exact) && !o.date.Best().Relative && o.date.Best().HasTime ||
 		o.Tree.Text(o.body) == o.Tree.Text(first.body)
 }
 

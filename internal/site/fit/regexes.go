@@ -39,20 +39,22 @@ func (set *exampleSet) has(link tree.Link) bool {
 }
 
 // A census says what the sampled pages of each URL outline turned out to be.
+// The keys are outlines, and the URLs of the pages themselves.
 type census map[string]struct{ pages, threads, indexes int }
 
 func takeCensus(samples []*sample) census {
 	c := census{}
 	for _, s := range samples {
-		outline := urls.Outline(s.Self())
-		tally := c[outline]
-		tally.pages++
-		if s.isThread {
-			tally.threads++
-		} else if len(s.lists) > 0 {
-			tally.indexes++
+		for _, key := range []string{urls.Outline(s.Self()), s.Self()} {
+			tally := c[key]
+			tally.pages++
+			if s.isThread {
+				tally.threads++
+			} else if len(s.lists) > 0 {
+				tally.indexes++
+			}
+			c[key] = tally
 		}
-		c[outline] = tally
 	}
 	return c
 }
@@ -65,6 +67,14 @@ const minRefutingPages = 3
 func (c census) refutesBoard(list navigation.List) bool {
 	tally := c[urls.Outline(list.Rows[0].Link.URL)]
 	return tally.pages >= minRefutingPages && tally.indexes == 0 && urls.Parse(list.Rows[0].Link.URL, "").Kind == urls.Unknown
+}
+
+// isMenu reports a short list with a row that leads to a page which lists nothing.
+func (c census) isMenu(list navigation.List) bool {
+	return len(list.Rows) < minRefutingPages && slices.ContainsFunc(list.Rows, func(row navigation.Row) bool {
+		tally := c[row.Link.URL]
+		return tally.pages > 0 && tally.indexes == 0
+	})
 }
 
 // refutesThread is the same for pages that have no posts.
@@ -99,8 +109,9 @@ func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 	l.free = slugsOf(l.boards.examples, base)
 	u := forum.URLs{
 		Entry: urls.Drop(d.entry, l.drop), DropParams: l.drop,
-		Index: l.regexes(l.boards.examples), Thread: l.routeRegexes(l.threads.examples),
+		Thread: l.routeRegexes(l.threads.examples),
 	}
+	u.Index, u.Lists = l.boardRegexes(samples)
 	var err error
 	if l.firsts, err = urls.Compile(u); err != nil {
 		return forum.URLs{} // URLs so odd that they give no regex; the pages are still read one by one
@@ -174,78 +185,6 @@ func (l *urlLearner) continuesEntry(s *sample) bool {
 	return s.place.Flip != nil && urls.Extends(s.place.First, l.entry) && slices.ContainsFunc(l.indexes, func(entry *sample) bool {
 		return urls.SameDocument(entry.Self(), l.entry) && entry.DeclaredTitle() == s.DeclaredTitle() && l.listsThreads(entry)
 	})
-}
-
-// gatherBoards collects the boards in breadcrumbs, and then those in the lists
-// that hold one of them. A page that merely lists threads, as a portal or a tag
-// does, counts only on a site that shows no other boards.
-func (l *urlLearner) gatherBoards() {
-	listing := map[string]bool{}
-	for _, s := range l.indexes {
-		if l.listsThreads(s) && !l.isEntry(s) {
-			listing[s.place.Key()] = true
-		}
-	}
-	var crumbs exampleSet
-	for _, s := range slices.Concat(l.draft.threads, l.indexes) {
-		isBoard := s.own.Kind == urls.Board && listing[s.place.Key()] || crumbs.has(tree.Link{URL: s.place.First})
-		if s.isThread || isBoard {
-			for _, crumb := range s.Ancestors(s.place, l.entry) {
-				crumbs.add(crumb.URL, crumb.Anchor)
-			}
-		}
-	}
-	for _, s := range l.indexes {
-		for _, list := range s.lists {
-			known := slices.ContainsFunc(list.Rows, func(row navigation.Row) bool {
-				return crumbs.has(row.Link) || listing[urls.Parse(row.Link.URL, row.Link.Anchor).Key()] && (list.Kind == urls.Board || !list.Certain)
-			})
-			if !known && (list.Kind != urls.Board || !list.Evident) || l.seen.refutesBoard(list) {
-				continue
-			}
-			for _, row := range list.Rows {
-				for _, link := range append(s.SubBoards(row), row.Link) {
-					l.boards.add(link.URL, link.Anchor)
-				}
-			}
-		}
-	}
-	// Where boards have ids, a crumb without one is a link of a menu.
-	hasID := func(e urls.Example) bool { return urls.HasNumber(urls.Parse(e.URL, e.Name).ID) }
-	numbered := len(l.boards.examples) > 1 && !slices.ContainsFunc(l.boards.examples, func(e urls.Example) bool { return !hasID(e) })
-	for _, e := range crumbs.examples {
-		if !numbered || hasID(e) || urls.Parse(e.URL, e.Name).Kind == urls.Board {
-			l.boards.add(e.URL, e.Name)
-		}
-	}
-	if len(l.boards.examples) == 0 {
-		l.gatherLabels(listing)
-	}
-	if len(l.boards.examples) > 0 || l.entryListsThreads() {
-		return
-	}
-	for _, s := range l.indexes {
-		if listing[s.place.Key()] {
-			l.boards.add(s.place.First, s.Title())
-		}
-	}
-}
-
-// gatherLabels collects the boards of a forum without breadcrumbs, whose rows
-// each name the board that their thread is in. listing has the pages that list threads.
-func (l *urlLearner) gatherLabels(listing map[string]bool) {
-	for _, s := range l.indexes {
-		for _, list := range s.lists {
-			if !l.isThreadList(list) {
-				continue
-			}
-			for _, label := range s.Labels(list, func(link tree.Link) bool { return listing[s.Parse(link.URL, link.Anchor).Key()] }) {
-				if label.URL != "" {
-					l.boards.add(label.URL, label.Anchor)
-				}
-			}
-		}
-	}
 }
 
 // gatherThreads collects the threads that boards list. The threads' own pages

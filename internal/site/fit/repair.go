@@ -76,22 +76,53 @@ func (r Replayer) widen(u forum.URLs, walk *graph.Walk) (best *forum.URLs, err e
 	leads, err := r.leads(walk, u.DropParams)
 	bestGain := 0.0
 	for _, kind := range []forum.LinkKind{forum.FlipLink, forum.ThreadLink, forum.IndexLink} {
-		patterns := urls.Generalize(leads[kind], r.BasePath, nil)
-		for _, pattern := range patterns[:min(len(patterns), maxTrials/2)] {
-			trial := withRegex(u, kind, pattern.Regex)
+		for _, regex := range r.candidates(kind, leads[kind]) {
+			trial := withRegex(u, kind, regex)
 			after, err := r.Walk(trial, nil)
 			if err != nil {
 				return nil, err
 			}
 			pages := float64(after.Reached.ThreadPages - walk.Reached.ThreadPages)
-			// Pages typed as others may turn out to be indexes, so their fetches count for less.
-			waste := float64(after.Copies-walk.Copies) + float64(after.Wasted()-after.Copies-walk.Wasted()+walk.Copies)/2
+			// The other fetches may be indexes that no crawl can do without, and count for half.
+			copies := float64(after.Copies - walk.Copies)
+			waste := copies + (float64(after.Fetches-walk.Fetches)-pages-copies)/2
 			if gain := pages - waste/wastePerPage; gain > bestGain && len(trial.Index)+len(trial.Thread)+len(trial.Flip) <= 3*maxRegexes {
 				best, bestGain = &trial, gain
 			}
 		}
 	}
 	return best, err
+}
+
+// candidates returns the regexes to try for some leads. An index may be one of a
+// kind, such as the list of all threads.
+func (r Replayer) candidates(kind forum.LinkKind, leads []urls.Example) (regexes []string) {
+	patterns := urls.Generalize(leads, r.BasePath, nil)
+	for _, pattern := range patterns[:min(len(patterns), maxTrials/2)] {
+		if kind == forum.IndexLink && isAllWildcards(pattern.Regex) {
+			pattern.Regex = urls.Literal(pick(leads, pattern.Examples[:min(len(pattern.Examples), maxNamedBoards)])...)
+		}
+		regexes = append(regexes, pattern.Regex)
+	}
+	if kind == forum.IndexLink {
+		for _, lead := range leads[:min(len(leads), maxTrials)] {
+			regexes = append(regexes, urls.Literal(lead))
+		}
+	}
+	return regexes
+}
+
+// isAllWildcards reports a regex that matches every page at some depth of its site.
+func isAllWildcards(regex string) bool {
+	_, path, _ := strings.Cut(strings.ReplaceAll(regex, "://", ""), "/")
+	return strings.Trim(strings.ReplaceAll(path, anySlug, ""), "/") == ""
+}
+
+func pick(examples []urls.Example, places []int) (picked []urls.Example) {
+	for _, i := range places {
+		picked = append(picked, examples[i])
+	}
+	return picked
 }
 
 func withRegex(u forum.URLs, kind forum.LinkKind, regex string) forum.URLs {
@@ -124,7 +155,7 @@ func (r Replayer) leads(walk *graph.Walk, drop []string) (map[forum.LinkKind][]u
 	err = r.Graph.Each(func(number int, n *graph.Node) {
 		targets := slices.DeleteFunc(n.Links, func(target int) bool { return !missed.Has(target) })
 		slices.Sort(targets)
-		isList := n.Type == forum.IndexPage || n.Type == forum.OtherPage && len(slices.Compact(targets)) >= minListed
+		isList := n.IsList || n.Type == forum.OtherPage && len(slices.Compact(targets)) >= minListed
 		if isList && !walk.Seen.Has(n.Original) {
 			lists.Add(number)
 		}
@@ -220,7 +251,7 @@ func (r Replayer) without(u forum.URLs, walk *graph.Walk, kind forum.LinkKind, p
 			return nil, err
 		}
 		for _, url := range needed {
-			trials = append(trials, withRegex(trials[0], kind, urls.Literal(url)))
+			trials = append(trials, withRegex(trials[0], kind, urls.Literal(urls.Example{URL: url})))
 		}
 	}
 	for _, trial := range trials {

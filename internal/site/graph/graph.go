@@ -30,6 +30,8 @@ type Node struct {
 	// Page is its place in its thread or board, and Owner the id of that.
 	Page  int
 	Owner string
+	// IsList says that it lists threads or boards. Its Type is other if it is no board.
+	IsList bool
 	// Redirect says that its one link is followed whatever the rules.
 	Redirect bool
 	Links    []int
@@ -41,6 +43,7 @@ func nodeLayout(c *extsort.Codec, n *Node) {
 	extsort.Int(c, &n.Original)
 	extsort.Int(c, &n.Page)
 	extsort.String(c, &n.Owner)
+	c.Bool(&n.IsList)
 	c.Bool(&n.Redirect)
 	extsort.Slice(c, &n.Links, extsort.Int)
 }
@@ -122,8 +125,8 @@ func (s Site) eachNode(index *urlIndex, visit func(*Node) error) error {
 			original, n.Original = f, number
 		}
 		n.URL, n.Type, n.Page, n.Owner, n.Links = f.URL, f.Type, f.Number, "", n.Links[:0]
-		switch {
-		case f.Echo:
+		switch n.IsList = f.Type == forum.IndexPage; {
+		case f.Echo, f.Type == forum.IndexPage && f.Board == nil: // a crawl needs neither
 			n.Type = forum.OtherPage
 		case f.Thread != nil:
 			n.Owner = f.Thread.ID

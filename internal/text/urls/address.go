@@ -46,6 +46,12 @@ type Address struct {
 // Key is equal for the addresses of one thread or board on a site.
 func (a Address) Key() string { return a.Base + "\x00" + a.ID }
 
+// IsBareName reports an address that is one word or slug and nothing else. A
+// pattern that matches boards of that form matches the list of users too.
+func (a Address) IsBareName() bool {
+	return a.Kind == Unknown && !HasNumber(a.ID) && !strings.ContainsAny(strings.Trim(a.ID, "/"), "/?")
+}
+
 // Later reports whether the URL has a page number or an offset past the start.
 func (a Address) Later() bool { return a.Page > 1 || a.Offset > 0 }
 

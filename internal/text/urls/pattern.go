@@ -288,8 +288,16 @@ func tokens(text string) []string {
 	return out
 }
 
-// Literal returns the regex that matches one URL alone.
-func Literal(url string) string {
-	site, target := Split(url)
-	return schemePrefix + regexp.QuoteMeta(site+target)
+// Literal returns the regex that matches the given URLs of one site, and no other.
+func Literal(examples ...Example) string {
+	var targets []string
+	for _, e := range examples {
+		_, target := Split(e.URL)
+		targets = append(targets, regexp.QuoteMeta(target[1:]))
+	}
+	slices.Sort(targets)
+	if targets = slices.Compact(targets); len(targets) > 1 {
+		targets = []string{"(?:" + strings.Join(targets, "|") + ")"}
+	}
+	return schemePrefix + regexp.QuoteMeta(Site(examples[0].URL)) + "/" + targets[0]
 }
