@@ -14,7 +14,7 @@ import (
 
 	"github.com/threadmill/threadmill/internal/examples"
 	"github.com/threadmill/threadmill/internal/examples/locate"
-	"github.com/threadmill/threadmill/internal/explore/spreadsheet"
+	"github.com/threadmill/threadmill/internal/text/spreadsheet"
 	"github.com/threadmill/threadmill/tree"
 )
 

@@ -10,7 +10,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/threadmill/threadmill/internal/explore/spreadsheet"
+	"github.com/threadmill/threadmill/internal/text/spreadsheet"
 )
 
 // printable turns times into ISO 8601 text, with a Z only where the zone is known.
