@@ -122,6 +122,9 @@ func rowAt(rows []Row, n tree.Node) (Row, bool) {
 // precedes reports whether a list with a lower score has the same rows as its
 // rival and comes first in them, as a board does before its latest thread.
 func precedes(list, rival List) bool {
+	if holdsReplies(list, rival) {
+		return true
+	}
 	const closeScore = 0.6
 	for _, row := range list.Rows {
 		if other, ok := rowAt(rival.Rows, row.Link.Node); ok {
@@ -133,6 +136,21 @@ func precedes(list, rival List) bool {
 		}
 	}
 	return false
+}
+
+// holdsReplies reports whether the rival's rows are nested in the list's and
+// lead to like URLs, as the replies under each thread of a tree forum do.
+func holdsReplies(list, rival List) bool {
+	if len(list.Rows) < minUnknownRows || urls.Outline(list.Rows[0].Link.URL) != urls.Outline(rival.Rows[0].Link.URL) {
+		return false
+	}
+	nested := 0
+	for _, reply := range rival.Rows {
+		if row, ok := rowAt(list.Rows, reply.Link.Node); ok && row.Link.Node < reply.Start && reply.End <= row.End {
+			nested++
+		}
+	}
+	return 2*nested > len(rival.Rows)
 }
 
 // tryList reads a group as the titles of a list.

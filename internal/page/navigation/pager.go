@@ -68,7 +68,8 @@ func (p *Page) pagers() []pager {
 			run, last = append(run, PageLink{p.links[j].URL, number}), j
 		}
 		i = last
-		if g := p.readPager(run, p.links[first].Node, p.links[last].Node); g.current > 0 {
+		g := p.readPager(run, p.links[first].Node, p.links[last].Node)
+		if p.countFromZero(&g, first); g.current > 0 {
 			found = append(found, g)
 		}
 	}
@@ -109,6 +110,33 @@ func (p *Page) readPager(run []PageLink, first, last tree.Node) pager {
 		_, g.total = p.unlinkedNumber(p.subtree(box), run)
 	}
 	return g
+}
+
+// countFromZero renumbers a pager that begins with a page 0, given its first link with another number.
+func (p *Page) countFromZero(g *pager, first int) {
+	const reach = 8 // nodes, enough for a page 1 without a link between the two
+	if g.numbered[0].Number > 2 {
+		return
+	}
+	start := p.links[first].Node
+	for n := start - 1; n > max(start-reach, p.Parent(p.Parent(start))); n-- {
+		if strings.Trim(p.visibleText(n), "[]() ") != "0" {
+			continue
+		}
+		i := p.linkAround(n)
+		if i < 0 && (g.numbered[0].Number != 1 || !strings.Contains(p.visibleText(n), "[")) || i >= 0 && g.current == 0 {
+			return
+		}
+		for j := range g.numbered {
+			g.numbered[j].Number++
+		}
+		if g.current++; i >= 0 {
+			g.numbered = slices.Insert(g.numbered, 0, PageLink{p.links[i].URL, 1})
+		} else {
+			g.current, g.unlinked = 1, true
+		}
+		return
+	}
 }
 
 // unlinkedNumber finds, in the plain text of a pager, the number that is

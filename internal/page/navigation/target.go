@@ -22,7 +22,7 @@ func (p *Page) target(link tree.Link) *target {
 	t = &target{Address: p.Parse(link.URL, link.Anchor)}
 	if t.kind = t.Kind; p.rules != nil {
 		switch kind := p.rules.Link(link.URL); {
-		case kind == forum.ThreadLink:
+		case kind == forum.ThreadLink, kind == forum.OtherLink && t.Kind == urls.Unknown && !t.Jump && p.rules.IsView(link.URL):
 			t.kind = urls.Thread
 		case kind == forum.IndexLink, kind == forum.OtherLink && len(p.rules.Lists) > 0 && p.rules.IsBoard(link.URL):
 			t.kind = urls.Board

@@ -28,6 +28,8 @@ type Evidence struct {
 	Layout string
 	// Siblings are the pages in its pager whose URLs claim another thread.
 	Siblings []string
+	// ParentPage is the URL of the message that its only post answers.
+	ParentPage string
 	// RowLinks has, for each of Page.Threads, the URL that its row links to.
 	RowLinks []string
 }

@@ -81,6 +81,8 @@ type judge struct {
 	link forum.LinkKind
 	// known, if set, is what the templates find on the page.
 	known *post.Result
+	// teasers is set for a page that previews threads.
+	teasers []navigation.List
 }
 
 // Judge returns the verdict on a page.
@@ -134,7 +136,8 @@ func (j *judge) matches(of forum.PageType) bool {
 }
 
 func (j *judge) hasThreadURL() bool {
-	if j.link == forum.IndexLink || j.link == forum.EntryLink || j.link != forum.ThreadLink && j.Firm() && j.matches(forum.IndexPage) && !j.matches(forum.ThreadPage) {
+	if j.link == forum.IndexLink || j.link == forum.EntryLink || j.link != forum.ThreadLink && j.Firm() && j.matches(forum.IndexPage) &&
+		!j.matches(forum.ThreadPage) && !j.Rules.IsView(j.Page.Self()) {
 		return false
 	}
 	return j.link == forum.ThreadLink || j.own.Kind == urls.Thread || j.matches(forum.ThreadPage) || j.Rules != nil && j.Rules.IsView(j.Page.Self())
@@ -154,18 +157,23 @@ func (j *judge) hasBareURL() bool {
 
 func (j *judge) isAside() bool { return j.link == forum.OtherLink && j.own.Kind == urls.Aside }
 
+func (j *judge) read() post.Result {
+	if j.known != nil {
+		return *j.known
+	}
+	return j.templates.Read(j.Page.Page)
+}
+
 func (j *judge) tryThread() bool {
 	byURL := j.hasThreadURL() && !j.isAside()
-	var found post.Result
-	if j.known != nil {
-		found = *j.known
-	} else {
-		found = j.templates.Read(j.Page.Page)
-	}
+	found := j.read()
 	if len(found.Posts) == 0 && (byURL || !j.Firm() && !j.isAside()) {
 		found = post.Guess(j.Page.Page)
 	}
 	if len(found.Posts) == 0 && !found.NeedsJavaScript || !byURL && !j.Firm() && AreRows(j.Page, j.own, found) {
+		return false
+	}
+	if j.teasers = Teasers(j.Page, found); j.teasers != nil {
 		return false
 	}
 	j.Posts = found
@@ -260,18 +268,30 @@ func (j *judge) linksToThreads() bool {
 	return false
 }
 
-func (j *judge) isMainList(list navigation.List) bool {
-	return list.Kind == urls.Thread && list.Counted && len(list.Rows) >= minIndexRows && j.Page.Fills(list)
+func (j *judge) isFilledByThreads() bool {
+	var all navigation.List
+	for _, list := range j.Lists {
+		if list.Kind == urls.Thread {
+			all.Rows = append(all.Rows, list.Rows...)
+		}
+	}
+	slices.SortFunc(all.Rows, func(a, b navigation.Row) int { return int(a.Start - b.Start) })
+	return len(all.Rows) >= minIndexRows && j.Page.Fills(all)
 }
 
 func (j *judge) tryIndex() {
-	byURL := j.hasIndexURL()
+	if j.Kind == "imageboard" && j.teasers == nil {
+		j.teasers = Teasers(j.Page, j.read())
+	}
+	byURL := j.hasIndexURL() || j.teasers != nil
 	if j.own.Echo && j.link == forum.OtherLink || j.Firm() && !byURL && j.link != forum.FlipLink && j.own.Kind != urls.Board && !j.hasBareURL() && !j.linksToThreads() {
 		j.reject("it has no posts, and not the URL of a board")
 		return
 	}
 	j.Page.SetContent(nil)
-	j.Lists = navigation.MainLists(j.Page.Lists())
+	if j.Lists = j.teasers; j.Lists == nil {
+		j.Lists = navigation.MainLists(j.Page.Lists())
+	}
 	if j.Firm() {
 		j.Lists = slices.DeleteFunc(j.Lists, func(l navigation.List) bool { return !l.Certain })
 	}
@@ -295,7 +315,7 @@ func (j *judge) tryIndex() {
 		j.accept(forum.IndexPage, "it lists threads or boards, under a board's URL or a variant of one")
 	case j.Firm() && j.hasBareURL() && evident && j.Lists[0].Kind == urls.Board:
 		j.accept(forum.EntryPage, "it lists the boards, under another name for the entry")
-	case j.Firm() && slices.ContainsFunc(j.Lists, j.isMainList):
+	case j.Firm() && j.isFilledByThreads():
 		j.NoBoard = j.accept(forum.IndexPage, "its main list leads to threads, though it is no board")
 	case j.Firm():
 		j.reject("it lists threads, but is no board")

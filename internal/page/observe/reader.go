@@ -37,7 +37,7 @@ func (r *reader) readThread() {
 		thread.BoardID = r.out.Board.ID
 	}
 	r.out.Evidence = Evidence{
-		Standing: r.Standing, Headlined: r.Headlined, Layout: r.Posts.Layout, Siblings: r.siblings(),
+		Standing: r.Standing, Headlined: r.Headlined, Layout: r.Posts.Layout, Siblings: r.siblings(), ParentPage: r.Posts.ParentPage,
 		HasThreadID: r.Place.Kind == urls.Thread && strings.Trim(r.Place.ID, "0123456789") == "",
 	}
 }

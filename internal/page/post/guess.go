@@ -111,7 +111,7 @@ func study(p *tree.Page, supported bool) *pageStudy {
 		}
 	}
 	// Any article is a lone record, so one counts only where there is some sign of a forum.
-	if !hasSign {
+	if !hasSign && s.outlineStart() == tree.None {
 		return s
 	}
 	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.outlines[0].drawsOn) {
@@ -216,6 +216,11 @@ func (s *pageStudy) isOpening(o, reply *outline, layout *detect.Layout) bool {
 // readLone reads a page with one post, or with a question and one answer in other markup.
 func (s *pageStudy) readLone() *reading {
 	all := s.page.Subtree(tree.Root)
+	if start := s.outlineStart(); start != tree.None {
+		if r := s.readLoneIn(Span{End: start}); r != nil && len(r.outlines) == 1 && s.isListedBelow(&r.outlines[0]) {
+			return r
+		}
+	}
 	r := s.readLoneIn(all)
 	if r == nil || len(r.outlines) > 1 {
 		return r

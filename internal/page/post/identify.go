@@ -187,7 +187,7 @@ func (o *outline) findLinks(p *tree.Page, fragment string) {
 			own = 2
 		case id == o.id && strings.HasSuffix(href, o.id) && strings.Contains(href, "#"):
 			own = 1
-		case id != o.id && id != "" && o.replyTo == "" && isParentLink(p.Tree, n):
+		case id != o.id && id != "" && o.replyTo == "" && (isParentLink(p.Tree, n) || addressesAuthor(p.Tree, n)):
 			o.replyTo = id
 		}
 		if own > rank {

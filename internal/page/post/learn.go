@@ -37,6 +37,9 @@ type question struct {
 }
 
 func (l *Learner) read(p *tree.Page, supported bool) *reading {
+	if supported && l.read(p, false) != nil {
+		return l.read(p, false) // support would only lower the bar for worse readings
+	}
 	r, known := l.best[question{p, supported}]
 	if !known {
 		if l.best == nil {
@@ -52,6 +55,14 @@ func (l *Learner) read(p *tree.Page, supported bool) *reading {
 func (l *Learner) Confidence(p *tree.Page, supported bool) float64 {
 	if r := l.read(p, supported); r != nil {
 		return r.template.confidence
+	}
+	return 0
+}
+
+// Posts returns how many posts the page shows by itself.
+func (l *Learner) Posts(p *tree.Page, supported bool) int {
+	if r := l.read(p, supported); r != nil {
+		return len(r.outlines)
 	}
 	return 0
 }

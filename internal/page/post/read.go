@@ -26,6 +26,8 @@ type Result struct {
 	Spans []Span
 	// Layout names the wrapper that found them.
 	Layout string
+	// ParentPage is the URL of the message that the page's only post answers.
+	ParentPage string
 	// NeedsJavaScript marks a thread page whose posts are not in its HTML.
 	NeedsJavaScript bool
 	// Publication marks a page without posts whose markup calls it an article or
@@ -210,6 +212,9 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 	identify(p, outlines)
 	reader := prose.Reader{Page: p, Lang: p.Lang()}
 	result := Result{Layout: t.posts.Record.String()}
+	if len(outlines) == 1 {
+		result.ParentPage = outlines[0].parentPage(p)
+	}
 	places := make([]int, len(outlines)) // in result.Posts, from 1
 	parents := nesting(p.Tree, outlines)
 	for i := range outlines {

@@ -18,7 +18,10 @@ import (
 // weigh returns the cues that apply to a reading.
 func (s *pageStudy) weigh(r *reading) []cue {
 	seen := evidence{setting: s.setting, features: s.measure(r), records: len(r.outlines), bodyLabelled: r.layout.BodyLabelled()}
-	seen.supported = s.supported && seen.isUnopposed()
+	seen.outlinesThread = s.isThreadOutline(r)
+	// Any page has some date and some name on it, so a lone record needs the marks of a post as well.
+	isPostlike := !seen.lone() || s.page.Tag(r.outlines[0].Start) != atom.Body && (seen.identified > 0 || seen.profiled > 0 || seen.bodyLabelled)
+	seen.supported = (s.supported && isPostlike || seen.lone() && s.isListedBelow(&r.outlines[0])) && seen.isUnopposed()
 	return slices.DeleteFunc(slices.Clone(forumCues), func(c cue) bool { return !c.applies(&seen) })
 }
 
@@ -40,6 +43,8 @@ type evidence struct {
 	bodyLabelled bool
 	// supported says that the site takes the page for a thread, and nothing on it speaks against that.
 	supported bool
+	// outlinesThread says that the records are the rows of a tree of messages.
+	outlinesThread bool
 }
 
 // isUnopposed reports signed and dated records with no article above them.

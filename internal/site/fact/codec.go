@@ -28,6 +28,7 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	c.Bool(&f.HasThreadID)
 	extsort.String(c, &f.Layout)
 	extsort.Slice(c, &f.Siblings, extsort.String)
+	extsort.String(c, &f.ParentPage)
 	extsort.Slice(c, &f.RowLinks, extsort.String)
 
 	extsort.String(c, &f.URL)

@@ -183,6 +183,9 @@ func (d *draft) model(samples []*sample) forum.Model {
 		Version: forum.ModelVersion, Site: urls.Site(pages[0].URL), BasePath: d.basePath(),
 		SampledPages: len(samples), Templates: d.reader.Sources(), SiteNames: d.siteNames,
 	}
+	if d.isImageboard() {
+		model.Kind = "imageboard"
+	}
 	const voters = 3 // pages of one forum rarely disagree, and the search for marks is slow
 	for _, s := range pages[:min(len(pages), voters)] {
 		if model.Engine == "" {

@@ -88,7 +88,9 @@ type urlLearner struct {
 	*draft
 	base            string
 	boards, threads exampleSet
-	drop            []string
+	// messages are the links in rows that show one message of a thread.
+	messages []urls.Example
+	drop     []string
 	// free holds the slugs of boards, which may stand in the URLs of their threads.
 	free map[string]bool
 	seen census
@@ -128,7 +130,7 @@ func (l *urlLearner) viewRegexes(u forum.URLs) []string {
 	if err != nil {
 		return nil
 	}
-	var examples []urls.Example
+	examples := l.messages
 	for _, s := range l.draft.threads {
 		self := rules.Clean(s.Self())
 		if rules.Link(self) == forum.OtherLink && !s.place.Echo && rules.Reduce(forum.ThreadPage, rules.Clean(s.place.First)) == "" {
@@ -190,6 +192,10 @@ func (l *urlLearner) continuesEntry(s *sample) bool {
 // gatherThreads collects the threads that boards list. The threads' own pages
 // serve where no list shows one like them.
 func (l *urlLearner) gatherThreads() {
+	named := map[string]bool{}
+	for _, s := range l.draft.threads {
+		named[urls.Outline(s.place.First)] = true
+	}
 	onlyEntry := len(l.boards.examples) == 0 && l.entryListsThreads()
 	for _, s := range l.indexes {
 		for _, list := range s.lists {
@@ -199,13 +205,28 @@ func (l *urlLearner) gatherThreads() {
 				continue
 			}
 			for _, row := range list.Rows {
-				l.threads.add(row.Link.URL, row.Link.Anchor)
+				l.addRow(s, row, named)
 			}
 		}
 	}
 	if len(l.threads.examples) == 0 {
 		l.gatherUnlisted()
 	}
+}
+
+// addRow adds the thread of a row. Its title may lead to one message, and another
+// of its links to the kind of URL that the threads' pages name as their own.
+func (l *urlLearner) addRow(s *sample, row navigation.Row, named map[string]bool) {
+	link := row.Link
+	if !named[urls.Outline(s.Parse(link.URL, link.Anchor).First)] {
+		for _, other := range s.LinksIn(row.Span) {
+			if a := s.Parse(other.URL, link.Anchor); named[urls.Outline(other.URL)] && !a.Jump && urls.SharesNumber(link.URL, other.URL) {
+				l.messages, link.URL = append(l.messages, urls.Example{URL: link.URL, Name: link.Anchor}), other.URL
+				break
+			}
+		}
+	}
+	l.threads.add(link.URL, link.Anchor)
 }
 
 // gatherUnlisted takes the URLs of the threads' own pages, less the parameters

@@ -21,6 +21,8 @@ type sample struct {
 	// isThread says that the page shows posts, which are in found; otherwise it may have lists.
 	isThread bool
 	found    post.Result
+	// previews says that its posts are the teasers of other pages' threads.
+	previews bool
 	// isPublication marks an article or a product page with no sign of a forum.
 	isPublication bool
 	lists         []navigation.List
@@ -74,7 +76,12 @@ func (s *sample) readLists() {
 	if s.own.Kind == urls.Aside || s.own.Echo {
 		return
 	}
-	if s.lists = navigation.MainLists(s.Lists()); len(s.lists) > 0 {
+	if s.previews {
+		s.lists = observe.Teasers(s.Page, s.found)
+	} else {
+		s.lists = navigation.MainLists(s.Lists())
+	}
+	if len(s.lists) > 0 {
 		s.SetContent(navigation.Spans(s.lists))
 		s.place = s.Locate(forum.IndexPage)
 	}
@@ -92,6 +99,11 @@ func (s *sample) readPosts(templates post.Templates) {
 	}
 	if len(found.Posts) == 0 && !found.NeedsJavaScript || observe.AreRows(s.Page, s.own, found) {
 		s.isPublication = found.Publication
+		return
+	}
+	if observe.Teasers(s.Page, found) != nil {
+		s.previews, s.found = true, found
+		s.readLists()
 		return
 	}
 	s.isThread, s.found, s.lists = true, found, nil

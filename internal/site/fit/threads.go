@@ -174,7 +174,7 @@ func (f *threadFinder) try(t tier, base string, pages []*sample) {
 	}
 	for _, family := range familiesOf(pages) {
 		if d := f.established(base); d != nil && d.base == base {
-			if family = f.addMore(d, family); t > listed || rival == nil {
+			if family = f.addMore(d, family); f.addMessages(family) || t > listed || rival == nil {
 				continue
 			}
 		}
@@ -210,6 +210,26 @@ func (f *threadFinder) addMore(d *draft, family []*sample) (unread []*sample) {
 		f.add(threads, d.reader)
 	}
 	return unread
+}
+
+// addMessages adds a family whose pages each show one message of a known forum's
+// threads, as a tree forum's do, and reports whether it is one.
+func (f *threadFinder) addMessages(family []*sample) bool {
+	const minPages, maxProbes = 3, 4
+	if len(family) < minPages {
+		return false
+	}
+	probes, lone := spread(family, maxProbes), 0
+	for _, s := range probes {
+		if f.learner.Posts(s.Page.Page, false) == 1 {
+			lone++
+		}
+	}
+	if 2*lone <= len(probes) || !f.areViews(family) {
+		return false
+	}
+	f.add(family, f.learner.Learn(treesOf(spread(family, maxWrapperPages)), false))
+	return true
 }
 
 // familiesOf groups pages by the outline of their URLs, the largest group
@@ -258,7 +278,7 @@ func (f *threadFinder) prove(t tier, family []*sample, besideForum bool) (post.T
 	}
 	isLinked := f.linksByTitle(family)
 	// Where the site speaks for the pages, they need only show nothing against being threads.
-	supported := !besideForum && t < aside && (t == listed && isLinked || slices.ContainsFunc(probes, func(s *sample) bool { return passes(s, false) }))
+	supported := t == listed && isLinked || !besideForum && t < aside && slices.ContainsFunc(probes, func(s *sample) bool { return passes(s, false) })
 	if t == aside && !isLinked || !slices.ContainsFunc(probes, func(s *sample) bool { return passes(s, supported) }) {
 		return post.Templates{}, false
 	}

@@ -54,6 +54,7 @@ type role int
 const (
 	asPage role = iota
 	asSibling
+	asReply
 	asRow
 )
 
@@ -107,7 +108,7 @@ func takesPlaceOf(a, b *witness) bool {
 	return a.isSound() && a.title != 0 && b.title != 0 && a.number > 0 && a.number == b.number && a.layout == b.layout && a.inSameCrawl(b)
 }
 
-// urlComparer follows pagers and rows to the pages that they lead to.
+// urlComparer follows pagers, replies and rows to the pages that they lead to.
 func (r *resolver) urlComparer() func(uint64, *mention, bool) error {
 	var target *mention
 	return func(_ uint64, m *mention, first bool) error {
@@ -119,6 +120,8 @@ func (r *resolver) urlComparer() func(uint64, *mention, bool) error {
 		case m.role == asRow:
 			r.pages[target.page].marks |= listed
 			return r.addRow(target.page, m, true)
+		case m.role == asReply && m.isSound() && target.isSound():
+			r.pages.join(m.page, target.page)
 		case m.role == asSibling && m.title == target.title && m.layout == target.layout && (m.isSound() || target.isSound()):
 			r.pages.join(m.page, target.page)
 		}
