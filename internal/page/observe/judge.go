@@ -280,7 +280,7 @@ func (j *judge) isFilledByThreads() bool {
 }
 
 func (j *judge) tryIndex() {
-	if j.Kind == "imageboard" && j.teasers == nil {
+	if j.Kind == imageboard && j.teasers == nil {
 		j.teasers = Teasers(j.Page, j.read())
 	}
 	byURL := j.hasIndexURL() || j.teasers != nil
@@ -305,6 +305,8 @@ func (j *judge) tryIndex() {
 		j.accept(forum.EntryPage, "its URL is the entry")
 	case j.Firm() && (j.link == forum.IndexLink || j.link == forum.FlipLink && byURL) && (listsForum || !j.mayBeAnything()):
 		j.accept(forum.IndexPage, "its URL is that of a board")
+	case len(j.Lists) == 0 && j.Kind == imageboard && j.Firm() && j.linksToThreads():
+		j.NoBoard = j.accept(forum.IndexPage, "it is a catalogue of threads")
 	case len(j.Lists) == 0 && j.Firm() && byURL && j.endsTrail():
 		j.accept(forum.IndexPage, "it is an empty view of the board that its breadcrumb ends in")
 	case len(j.Lists) == 0, j.Firm() && !listsForum && j.mayBeAnything():

@@ -64,6 +64,12 @@ func (r *reader) readPlace() {
 
 // readAncestors adds the boards of the breadcrumb, and returns the last or nil.
 func (r *reader) readAncestors() *forum.Board {
+	if r.forum.Kind == imageboard {
+		if r.Type != forum.ThreadPage {
+			return nil
+		}
+		return r.folderBoard()
+	}
 	var parent *forum.Board
 	for _, crumb := range r.Page.Ancestors(r.Place, r.forum.URLs.Entry) {
 		board := r.board(crumb, parent)
@@ -79,6 +85,10 @@ func (r *reader) readAncestors() *forum.Board {
 }
 
 func (r *reader) board(link tree.Link, parent *forum.Board) forum.Board {
+	// The index.html of a board's folder is that board.
+	if folder := urls.Origin(link.URL) + urls.Directory(link.URL); r.forum.Firm() && urls.SameDocument(folder, link.URL) && r.forum.Rules.IsBoard(folder) {
+		link.URL = folder
+	}
 	a := r.forum.Rules.Identify(forum.IndexPage, link.URL, link.Anchor)
 	board := forum.Board{ID: id(forum.IndexPage, r.site, a), URL: a.First, Name: link.Anchor}
 	if parent != nil && parent.ID != board.ID {

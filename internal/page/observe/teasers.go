@@ -4,11 +4,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
+
+// imageboard is the kind of a forum whose boards are folders, and preview their threads.
+const imageboard = "imageboard"
+
+// folderBoard returns the board whose folder holds a thread, or nil. An imageboard
+// has no breadcrumb, and its menu of boards would pass for one.
+func (r *reader) folderBoard() *forum.Board {
+	origin := urls.Origin(r.Place.First)
+	for folder := urls.Directory(r.Place.First); len(folder) > 1; folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1] {
+		if r.forum.Rules.IsBoard(origin + folder) {
+			return new(r.board(tree.Link{URL: origin + folder}, nil))
+		}
+	}
+	return nil
+}
 
 // Teasers returns the threads that a page previews, as an imageboard's board
 // page does, or nil. Its posts link to their own places on several other pages,
