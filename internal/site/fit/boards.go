@@ -69,9 +69,9 @@ func matchesOthers(source string, samples []*sample) bool {
 // that hold one of them. A page that merely lists threads, as a portal or a tag
 // does, counts only on a site that shows no other boards.
 func (l *urlLearner) gatherBoards() {
-	listing := map[string]bool{}
+	listing, profiles := map[string]bool{}, l.profiles()
 	for _, s := range l.indexes {
-		if l.listsThreads(s) && !l.isEntry(s) {
+		if l.listsThreads(s) && !l.isEntry(s) && !profiles[urls.Key(urls.StripSession(s.Self()))] {
 			listing[s.place.Key()] = true
 		}
 	}
@@ -118,6 +118,19 @@ func (l *urlLearner) gatherBoards() {
 			l.boards.add(s.place.First, s.Title())
 		}
 	}
+}
+
+// profiles returns the keys of the links on authors' names. Those pages list threads as a board does.
+func (l *urlLearner) profiles() map[string]bool {
+	profiles := map[string]bool{}
+	for _, s := range l.draft.threads {
+		for _, p := range s.found.Posts {
+			if p.AuthorURL != "" {
+				profiles[urls.Key(urls.StripSession(p.AuthorURL))] = true
+			}
+		}
+	}
+	return profiles
 }
 
 // gatherLabels collects the boards of a forum without breadcrumbs, whose rows
