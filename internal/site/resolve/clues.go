@@ -171,8 +171,23 @@ type sighting struct {
 	// before and after hash the neighbouring posts, and are 0 at the page's ends.
 	before, after uint64
 	// marked says that the markup sets a signature apart.
-	marked  bool
-	endings []uint64
+	marked bool
+	// mayBePlace says that its id may only count the posts of its thread, as "#11" does.
+	mayBePlace bool
+	endings    []uint64
+}
+
+// sharesOnlyPlace reports an equal id that proves nothing, since every long thread may have it.
+func (s *sighting) sharesOnlyPlace(other *sighting) bool {
+	return s.mayBePlace && s.ID == other.ID && s.title != other.title
+}
+
+func (s *sighting) isCopyOf(owner *sighting) bool {
+	print := s.Fingerprint
+	if s.sharesOnlyPlace(owner) {
+		print.ID = 0
+	}
+	return owner.page != s.page && owner.Same(print, owner.layout == s.layout)
 }
 
 func sightingLayout(c *extsort.Codec, s *sighting) {
@@ -183,6 +198,7 @@ func sightingLayout(c *extsort.Codec, s *sighting) {
 	c.Uint64(&s.before)
 	c.Uint64(&s.after)
 	c.Bool(&s.marked)
+	c.Bool(&s.mayBePlace)
 	extsort.Slice(c, &s.endings, (*extsort.Codec).Uint64)
 }
 
@@ -194,7 +210,7 @@ func (r *resolver) postComparer() func(uint64, *sighting, bool) error {
 			owners = owners[:0]
 		}
 		for _, owner := range owners {
-			if owner.page != s.page && owner.Same(s.Fingerprint, owner.layout == s.layout) {
+			if s.isCopyOf(owner) {
 				return r.noteShared(s, owner)
 			}
 		}
@@ -206,12 +222,12 @@ func (r *resolver) postComparer() func(uint64, *sighting, bool) error {
 }
 
 func (r *resolver) noteShared(s, owner *sighting) error {
-	sameID := s.ID != 0 && s.ID == owner.ID
 	inSequence := s.before != 0 && s.before == owner.before || s.after != 0 && s.after == owner.after
 	bothOpen := s.index == 0 && owner.index == 0
+	sameTime := s.Minute != 0 && s.Minute == owner.Minute
+	sameID := s.ID != 0 && s.ID == owner.ID && (inSequence || sameTime || !s.sharesOnlyPlace(owner))
 	if s.isSound() && owner.isSound() && s.title == owner.title {
 		// An opening post alone may be a cross-post, unless it tops another page of its thread.
-		sameTime := s.Minute != 0 && s.Minute == owner.Minute
 		isRepeated := bothOpen && sameTime && boardsAgree(&s.witness, &owner.witness) && (s.number != owner.number || min(s.posts, owner.posts) == 1)
 		if inSequence && s.Strong || sameID && (inSequence || bothOpen || min(s.posts, owner.posts) == 1) || isRepeated {
 			r.pages.join(s.page, owner.page)

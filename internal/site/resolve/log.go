@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -77,10 +78,11 @@ func (w *witness) inSameCrawl(other *witness) bool {
 	return max(w.hour-other.hour, other.hour-w.hour) < int64(fact.SameCrawl.Hours())
 }
 
-// rank sorts the best page first: the most trusted, the latest, the one under
-// its own name, and the one that shows the most.
+// rank sorts the best page first: the most trusted, the one unlike search
+// results, the latest, the one under its own name, and the one that shows the most.
 func (w *witness) rank(hasIDs bool) []byte {
-	rank := binary.BigEndian.AppendUint32([]byte{byte(math.MaxInt8 - w.trust())}, uint32(math.MaxInt32-w.hour/24))
+	rank := extsort.AppendFlag([]byte{byte(math.MaxInt8 - w.trust())}, w.suspect)
+	rank = binary.BigEndian.AppendUint32(rank, uint32(math.MaxInt32-w.hour/24))
 	rank = extsort.AppendFlag(extsort.AppendFlag(rank, !hasIDs), !w.canonical)
 	rank = append(rank, byte(math.MaxUint8-min(w.posts, math.MaxUint8)))
 	return binary.BigEndian.AppendUint32(rank, uint32(w.page))
@@ -156,7 +158,7 @@ func (l *Log) mention(kind byte, key string, rank []byte, m *mention) error {
 	return add(l.Sorter, &l.record, kind, xxhash.Sum64String(key), order, m, mentionLayout)
 }
 
-const rankBytes = 12
+const rankBytes = 13
 
 // addPosts keys each post within its forum, since two forums on a host may be copies of each other.
 func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Fingerprint) error {
@@ -169,6 +171,7 @@ func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Finge
 		}
 		known = known || print.Minute != 0 || print.ID != 0 || len(prints) > 1
 		s := sighting{witness: w, Fingerprint: print, forum: forumHash, index: i, marked: f.Posts[i].Signature != "", endings: endingsOf(f.Posts[i].Text)}
+		s.mayBePlace = (i > 0 || f.Number > 1) && isSmallNumber(f.Posts[i].NativeID)
 		if i > 0 {
 			s.before = neighbourHash(prints[i-1])
 		}
@@ -183,6 +186,12 @@ func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Finge
 		return nil
 	}
 	return add(l.Sorter, &l.record, twinClue, xxhash.Sum64(all), rank, &twin{w, f.CanonicalURL}, twinLayout)
+}
+
+func isSmallNumber(id string) bool {
+	const longThread = 10000
+	n, err := strconv.Atoi(id)
+	return err == nil && n < longThread
 }
 
 func neighbourHash(p fact.Fingerprint) uint64 { return (p.Text+p.Author)>>36 | 1 }

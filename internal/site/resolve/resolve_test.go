@@ -71,6 +71,8 @@ func parsePost(words []string) forum.Post {
 			p.Author = value
 		case "short":
 			p.Text, p.PostedAt = letter, nil
+		case "undated":
+			p.PostedAt = nil
 		case "ends":
 			p.Text += "\n" + strings.NewReplacer("_", " ", "/", "\n").Replace(value)
 		case "signed":

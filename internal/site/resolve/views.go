@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"cmp"
+
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/page/observe"
 )
@@ -120,6 +122,11 @@ func (r *resolver) settle(b *borrower) error {
 		}
 		return nil
 	}
+	if !p.is(listed) && b.gathers(clusterOf) {
+		p.marks |= mixed
+		counts.mixed++
+		return nil
+	}
 	var taken []int
 	for _, s := range b.shares {
 		switch {
@@ -136,6 +143,20 @@ func (r *resolver) settle(b *borrower) error {
 		return nil
 	}
 	return r.addVerdict(b.page, &verdict{kind: losesPosts, indexes: taken})
+}
+
+// gathers reports a page that looks like search results, and is mostly made of
+// posts that several other threads show at the same time. Its URL may be like theirs.
+func (b *borrower) gathers(clusterOf func(page int) int) bool {
+	var first *share
+	borrowed, several := 0, false
+	for _, s := range b.shares {
+		if cluster := clusterOf(s.owner.page); cluster != clusterOf(b.page) && s.owner.title != b.title && b.inSameCrawl(&s.owner) {
+			first = cmp.Or(first, s)
+			borrowed, several = borrowed+1, several || cluster != clusterOf(first.owner.page)
+		}
+	}
+	return b.suspect && several && 2*borrowed > b.posts
 }
 
 // isTeaser reports a search or a profile whose few posts happen to be of one thread.
