@@ -15,6 +15,10 @@ type Model struct {
 	Kind string `json:"kind,omitempty"`
 	// SiteNames are the texts that stand in the <title> of every thread, and so are the title of none.
 	SiteNames []string `json:"site_names,omitempty"`
+	// Signatures are last lines to cut from the text of any post that ends in them.
+	Signatures []string `json:"signatures,omitempty"`
+	// TrustURLs keeps threads as their URLs name them, even if they share posts.
+	TrustURLs bool `json:"trust_urls,omitempty"`
 	// SampledPages is how many pages the model was learned from.
 	SampledPages int  `json:"sampled_pages"`
 	URLs         URLs `json:"urls"`

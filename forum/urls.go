@@ -13,7 +13,10 @@ type URLs struct {
 	// Views matches other URLs that show a thread's posts, such as permalinks.
 	// Their pages are read, but a crawl does not follow them.
 	Views []string `json:"view_regexes,omitempty"`
-	// Lists is the same for pages that list threads, where a crawl needs none of them.
+	// SameThread has regexes with groups. The pages whose URLs give the same
+	// groups, by any of them, are one thread.
+	SameThread []string `json:"same_thread,omitempty"`
+	// Lists is like Views, for pages that list threads, where a crawl needs none of them.
 	Lists []string `json:"list_regexes,omitempty"`
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/check"
 	"github.com/threadmill/threadmill/internal/site/fit"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -164,6 +165,7 @@ func (s *site) learnFromSample() []forum.Model {
 	var result fit.Result
 	pages := slices.DeleteFunc(slices.Collect(maps.Values(s.sample)), func(p *tree.Page) bool { return p == nil })
 	slices.SortFunc(pages, func(a, b *tree.Page) int { return cmp.Compare(a.URL, b.URL) })
+	s.symptom = check.SymptomOf(pages)
 	crash := guard(func() { result = s.learner(slices.Clone(pages)) })
 	if crash == nil {
 		return result.Models

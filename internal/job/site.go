@@ -14,6 +14,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/spill"
+	"github.com/threadmill/threadmill/internal/site/check"
 	"github.com/threadmill/threadmill/internal/site/graph"
 	"github.com/threadmill/threadmill/internal/site/merge"
 	"github.com/threadmill/threadmill/internal/site/resolve"
@@ -44,6 +45,9 @@ type site struct {
 	// log has what each page shows, and facts what is left of that once it is resolved.
 	log, facts *extsort.Sorter
 	findings   *resolve.Findings
+	audit      *audit
+	// symptom says what the sample's pages with a thread's URL showed.
+	symptom check.Symptom
 	// walks has the replay of each model's regexes, or nil where there was none.
 	walks []*graph.Walk
 	// readings counts how often the pages were read before: a revised model reads them again.
@@ -134,7 +138,7 @@ func (s *site) write(ctx context.Context) error {
 	emit := s.emitter()
 	merger := merge.Site{Name: s.captures.Name, Models: s.models, Status: s.statusCache(), Emit: emit, Counts: s.counts}
 	if s.hasRows() {
-		merger.CutEnding = s.findings.Endings.Cut
+		merger.CutEnding, merger.Verdicts = s.findings.Endings.Cut, s.audit.verdicts()
 		var err error
 		if crash := guard(func() { err = merger.Run(s.facts.Sorted()) }); crash != nil {
 			s.lose("extract", s.homeURL(), "the site's rows are incomplete: "+crash.Error())
@@ -145,6 +149,9 @@ func (s *site) write(ctx context.Context) error {
 	}
 	if n := s.counts[countPagesNeedScript] - needScript; n > 0 {
 		s.addMetrics(score.NeedsJavaScript(s.captures.Name, int(n)))
+	}
+	if err := s.noteSilence(); err != nil {
+		return err
 	}
 	if s.KeepPages {
 		if err := s.withWorker(ctx, func(l *loader) error { return s.keepPages(ctx, l) }); err != nil {

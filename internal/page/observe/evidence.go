@@ -24,6 +24,8 @@ type Evidence struct {
 	Headlined bool
 	// HasThreadID says that the thread's id is made from the forum's own.
 	HasThreadID bool
+	// Fixed says that the user's model names its thread, which nothing may overrule.
+	Fixed bool
 	// Layout names the wrapper that read the posts.
 	Layout string
 	// Siblings are the pages in its pager whose URLs claim another thread.

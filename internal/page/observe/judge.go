@@ -136,6 +136,9 @@ func (j *judge) matches(of forum.PageType) bool {
 }
 
 func (j *judge) hasThreadURL() bool {
+	if j.Rules.ThreadName(j.Page.Self()) != "" {
+		return true
+	}
 	if j.link == forum.IndexLink || j.link == forum.EntryLink || j.link != forum.ThreadLink && j.Firm() && j.matches(forum.IndexPage) &&
 		!j.matches(forum.ThreadPage) && !j.Rules.IsView(j.Page.Self()) {
 		return false
@@ -190,7 +193,7 @@ func (j *judge) tryThread() bool {
 // standing weighs a page that has posts.
 func (j *judge) standing(byURL bool) (Standing, string) {
 	matched := j.link == forum.ThreadLink || j.link == forum.FlipLink && j.matches(forum.ThreadPage)
-	if matched && j.Firm() {
+	if matched && j.Firm() || j.Rules.ThreadName(j.Page.Self()) != "" {
 		return Matched, "it has posts, and the URL of a thread"
 	}
 	j.Headlined = IsHeadlined(j.Page, j.Posts)

@@ -23,10 +23,20 @@ type reader struct {
 	shown map[string]forum.LinkKind
 }
 
+// named returns a thread's address as the model's same_thread has it, and whether it does.
+func (r *reader) named(a urls.Address, url string) (urls.Address, bool) {
+	name := r.forum.Rules.ThreadName(url)
+	if name != "" {
+		a.Base, a.ID, a.Vague = r.forum.BasePath, name, false
+	}
+	return a, name != ""
+}
+
 func (r *reader) readThread() {
+	address, isNamed := r.named(r.Place.Address, r.Page.Self())
 	r.readPlace()
 	r.out.Posts, r.out.NeedsJavaScript, r.out.Echo = r.Posts.Posts, r.Posts.NeedsJavaScript, r.Place.Echo
-	thread := &forum.Thread{ID: id(forum.ThreadPage, r.site, r.Place.Address), URL: r.Place.First, Title: r.Page.Title()}
+	thread := &forum.Thread{ID: id(forum.ThreadPage, r.site, address), URL: r.Place.First, Title: r.Page.Title()}
 	thread.License, thread.OptOut = rights.License(r.Page.Page, r.Posts.Spans), rights.PageOptsOut(r.Page.Tree)
 	if r.out.Thread = thread; r.Place.Echo {
 		r.out.Flip, r.out.Number = nil, 0
@@ -38,6 +48,7 @@ func (r *reader) readThread() {
 	}
 	r.out.Evidence = Evidence{
 		Standing: r.Standing, Headlined: r.Headlined, Layout: r.Posts.Layout, Siblings: r.siblings(), ParentPage: r.Posts.ParentPage,
+		Fixed:       isNamed || r.forum.TrustURLs && r.Standing > Doubtful,
 		HasThreadID: r.Place.Kind == urls.Thread && strings.Trim(r.Place.ID, "0123456789") == "",
 	}
 }
@@ -132,7 +143,7 @@ func (r *reader) readThreads(list navigation.List, order dates.Order) {
 	}
 	for i, thread := range r.Page.Threads(list, order) {
 		row := list.Rows[i]
-		a := r.forum.Rules.Identify(forum.ThreadPage, row.Link.URL, thread.Title)
+		a, _ := r.named(r.forum.Rules.Identify(forum.ThreadPage, row.Link.URL, thread.Title), row.Link.URL)
 		if a.Vague {
 			continue
 		}

@@ -90,3 +90,10 @@ func needsJavaScript(p *tree.Page, set setting) bool {
 	}
 	return scripts > 0 && (links <= maxShellLinks || set.discussion)
 }
+
+// HasThreadAddress reports whether a page's address says that it is a forum's thread.
+func HasThreadAddress(p *tree.Page) bool {
+	host, path := urls.Split(p.URL)
+	a := urls.Parse(p.URL, "")
+	return a.Kind == urls.Thread && urls.HasNumber(a.ID) && (urls.MentionsForum(host) || urls.MentionsForum(path) || strings.Contains(path, ".php"))
+}

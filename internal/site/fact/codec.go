@@ -21,11 +21,13 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	extsort.Slice(c, &f.Threads, threadLayout)
 	extsort.Slice(c, &f.Boards, boardLayout)
 	extsort.Slice(c, &f.Aliases, extsort.String)
+	extsort.Int(c, &f.Repeats)
 	extsort.String(c, &f.Problem)
 
 	extsort.Int(c, &f.Standing)
 	c.Bool(&f.Headlined)
 	c.Bool(&f.HasThreadID)
+	c.Bool(&f.Fixed)
 	extsort.String(c, &f.Layout)
 	extsort.Slice(c, &f.Siblings, extsort.String)
 	extsort.String(c, &f.ParentPage)

@@ -35,6 +35,8 @@ type Fact struct {
 	observe.Evidence
 	// Aliases are the ids that the page's thread would have had from this page alone.
 	Aliases []string
+	// Repeats counts its posts that another thread has too.
+	Repeats int
 	// Problem says why some or all of the page could not be read.
 	Problem string
 

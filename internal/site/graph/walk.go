@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
@@ -38,6 +40,9 @@ type Walk struct {
 	All, Reached Counts
 	// Fetches counts all requests, and Copies those that gave a thread's page once more.
 	Fetches, Copies int
+	// Dead counts those that gave no page of the forum and no redirect, such as DeadExample.
+	Dead        int
+	DeadExample string
 }
 
 // Counts are numbers of distinct pages. Threads counts first pages.
@@ -98,6 +103,9 @@ func (w *Walk) note(n *Node, fetched func(*Node, bool)) {
 		w.Reached.add(n)
 	} else if n.Type == forum.ThreadPage {
 		w.Copies++
+	}
+	if n.Type == forum.OtherPage && !n.IsList && !n.Redirect {
+		w.Dead, w.DeadExample = w.Dead+1, cmp.Or(w.DeadExample, n.URL)
 	}
 	if fetched != nil {
 		fetched(n, isNew && n.Type != forum.OtherPage)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
@@ -17,6 +18,8 @@ import (
 type Site struct {
 	Name   string
 	Models []forum.Model
+	// Verdicts, if set, has one for each model.
+	Verdicts []Verdict
 	// CutEnding, if set, moves an unmarked signature out of a post's text.
 	CutEnding func(basePath string, post *forum.Post)
 	// Status gives the archived HTTP status of a URL on the site, or 0.
@@ -31,8 +34,22 @@ type Site struct {
 	threadsFound map[string]int64 // by board id
 }
 
+// A Verdict is what the checks say of one forum.
+type Verdict struct {
+	Quality  *float64
+	Warnings []string
+	// Failed lets Quality cap the confidence of the posts.
+	Failed bool
+	// CountsOpening says that the replies which an index lists include the opening post.
+	CountsOpening bool
+}
+
+// CountWarned names the count of forums with a warning.
+const CountWarned = "forums_with_warnings"
+
 // forumTotals is what the sites table says of one forum.
 type forumTotals struct {
+	Verdict
 	basePath              string
 	pages, threads, posts int64
 	postsByLang           map[string]int64
@@ -51,6 +68,14 @@ func (t *forumTotals) kind(model forum.Model) string {
 	return "forum"
 }
 
+// replies returns the replies that a listed count stands for.
+func (t *forumTotals) replies(listed *int) *int {
+	if listed != nil && t.CountsOpening {
+		return new(*listed - 1)
+	}
+	return listed
+}
+
 // A subject collects the facts about one thread or board.
 type subject interface {
 	add(role byte, seen *fact.Fact)
@@ -59,6 +84,41 @@ type subject interface {
 
 // Run emits the site's rows, given its facts in order.
 func (s *Site) Run(facts iter.Seq2[extsort.Record, error]) error {
+	if err := s.emitSubjects(facts); err != nil {
+		return err
+	}
+	return s.emitForums()
+}
+
+// RunThreads emits the rows of the first threads alone, up to limit that have pages.
+func (s *Site) RunThreads(facts iter.Seq2[extsort.Record, error], limit int) error {
+	return s.emitSubjects(func(yield func(extsort.Record, error) bool) {
+		var last []byte
+		captured := false
+		for r, err := range facts {
+			if err == nil && r.Key[0] == aboutPage {
+				continue
+			} else if err == nil {
+				end := 1 + bytes.IndexByte(r.Key[1:], 0)
+				if !bytes.Equal(r.Key[:end], last) {
+					if captured {
+						limit--
+					}
+					if r.Key[0] != aboutThread || limit == 0 {
+						return
+					}
+					last = append(last[:0], r.Key[:end]...)
+				}
+				captured = r.Key[end+1] != listed
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	})
+}
+
+func (s *Site) emitSubjects(facts iter.Seq2[extsort.Record, error]) error {
 	s.forums, s.threadsFound = map[string]*forumTotals{}, map[string]int64{}
 	var current subject
 	var currentName []byte
@@ -92,10 +152,7 @@ func (s *Site) Run(facts iter.Seq2[extsort.Record, error]) error {
 		}
 		current.add(r.Key[end+1], seen)
 	}
-	if err := finish(); err != nil {
-		return err
-	}
-	return s.emitForums()
+	return finish()
 }
 
 func newSubject(about byte, id string) subject {
@@ -175,6 +232,9 @@ func (s *Site) forum(basePath string) *forumTotals {
 	}
 	if s.forums[basePath] == nil {
 		s.forums[basePath] = &forumTotals{basePath: basePath, postsByLang: map[string]int64{}}
+		if i := slices.IndexFunc(s.Models, func(m forum.Model) bool { return m.BasePath == basePath }); i >= 0 && i < len(s.Verdicts) {
+			s.forums[basePath].Verdict = s.Verdicts[i]
+		}
 	}
 	return s.forums[basePath]
 }
@@ -189,7 +249,11 @@ func (s *Site) emitForums() error {
 			return err
 		}
 		totals := s.forum(model.BasePath)
+		if len(totals.Warnings) > 0 {
+			s.Counts[CountWarned]++
+		}
 		err := s.Emit(&table.Site{
+			Quality: totals.Quality, Warnings: totals.Warnings,
 			Site: s.Name, BasePath: model.BasePath, Engine: model.Engine, Lang: cmp.Or(commonest(totals.postsByLang), model.Lang),
 			EntryURL: model.URLs.Entry, IndexRegexes: model.URLs.Index, ThreadRegexes: model.URLs.Thread,
 			FlipRegexes: model.URLs.Flip, DropParams: model.URLs.DropParams,

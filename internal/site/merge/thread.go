@@ -104,7 +104,7 @@ func (t *thread) emit(s *Site) error {
 		ThreadID: t.id, Site: s.Name, BoardID: about.BoardID, URL: about.URL, Title: about.Title, Author: about.Author,
 		RepliesListed: count(about.Replies), Views: count(about.Views), LastModified: micros(about.LastModified),
 		PostsFound: int64(len(posts)), PagesListed: int32(pages.listed), PagesFound: int32(pages.found),
-		Complete: isComplete(pages, posts, about.Replies), Aliases: slices.Sorted(maps.Keys(t.aliases)),
+		Complete: isComplete(pages, posts, s.forum(t.basePath).replies(about.Replies)), Aliases: slices.Sorted(maps.Keys(t.aliases)),
 		BasePath: s.forum(t.basePath).basePath, License: about.License, OptOut: new(about.OptOut),
 	}
 	if err := t.emitPosts(s, posts, &row); err != nil {
@@ -154,6 +154,9 @@ func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
 	row := new(table.Post)
 	for i, p := range posts {
 		*row = p.row(of)
+		if totals.Failed {
+			row.Confidence = min(row.Confidence, *totals.Quality)
+		}
 		row.Position, row.IsOpening = int32(i+1), opening
 		if err := s.Emit(row); err != nil {
 			return err

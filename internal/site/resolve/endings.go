@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,6 +76,17 @@ type Endings struct{ known map[signedEnding]struct{} }
 
 type signedEnding struct{ signer, ending uint64 }
 
+// anyAuthor signs with the endings that a model names. No name has this hash.
+const anyAuthor = 2
+
+// Add adds the signatures that a model names.
+func (e Endings) Add(model forum.Model) {
+	for _, text := range model.Signatures {
+		text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+		e.known[signedEnding{signerOf(xxhash.Sum64String(cmp.Or(model.BasePath, "/")), anyAuthor), endingHash(text)}] = struct{}{}
+	}
+}
+
 // Cut removes a footer from a post's text, and moves a signature to its own field.
 func (e Endings) Cut(basePath string, p *forum.Post) {
 	if len(e.known) == 0 {
@@ -83,7 +95,7 @@ func (e Endings) Cut(basePath string, p *forum.Post) {
 	forumHash := xxhash.Sum64String(basePath)
 	whole := p.Text
 	footer := e.start(signerOf(forumHash, 0), whole)
-	own := min(footer, e.start(signerOf(forumHash, fact.ShortHash(strings.ToLower(p.Author))), whole))
+	own := min(footer, e.start(signerOf(forumHash, fact.ShortHash(strings.ToLower(p.Author))), whole), e.start(signerOf(forumHash, anyAuthor), whole))
 	if own == len(whole) {
 		return
 	}

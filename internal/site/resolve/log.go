@@ -91,7 +91,7 @@ func (w *witness) rank(hasIDs bool) []byte {
 // Add logs the page with the given number. Numbers follow the order of the
 // pages' URLs, from 0.
 func (l *Log) Add(page int, f *fact.Fact) error {
-	if f.Thread != nil && len(f.Posts) > 0 {
+	if f.Thread != nil && len(f.Posts) > 0 && !f.Fixed {
 		if err := l.addThreadPage(page, f); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ type verdictKind int
 
 // A page's verdicts are applied in this order.
 const (
-	losesPosts  verdictKind = iota // another thread has the posts at indexes
+	losesPosts  verdictKind = iota // another thread has the posts at indexes, and shares number more
 	isDuplicate                    // it is page number at url
 	isEcho                         // it shows its thread in another layout
 	hasThread                      // its thread is id at url; if direct, its own claim is an alias
@@ -82,7 +82,7 @@ func (r *resolver) applyVerdicts(log *extsort.Sorter, emit func(int, *fact.Fact)
 func (r *resolver) apply(v *verdict, f *fact.Fact) {
 	switch v.kind {
 	case losesPosts:
-		f.Posts = without(f.Posts, v.indexes)
+		f.Posts, f.Repeats = without(f.Posts, v.indexes), v.number
 	case isDuplicate:
 		f.CanonicalURL, f.Number = v.url, v.number
 	case isEcho:

@@ -128,6 +128,7 @@ func (r *resolver) settle(b *borrower) error {
 		return nil
 	}
 	var taken []int
+	repeats := 0
 	for _, s := range b.shares {
 		switch {
 		case clusterOf(s.owner.page) == clusterOf(b.page):
@@ -137,12 +138,14 @@ func (r *resolver) settle(b *borrower) error {
 			return nil
 		case s.sameID:
 			taken = append(taken, s.index)
+		case s.strong && s.inSequence:
+			repeats++
 		}
 	}
-	if len(taken) == 0 {
+	if len(taken)+repeats == 0 {
 		return nil
 	}
-	return r.addVerdict(b.page, &verdict{kind: losesPosts, indexes: taken})
+	return r.addVerdict(b.page, &verdict{kind: losesPosts, indexes: taken, number: repeats})
 }
 
 // gathers reports a page that looks like search results, and is mostly made of

@@ -22,7 +22,8 @@ type Rules struct {
 	Lens                            *Lens
 	index, thread, flip, view, list matcher
 	// boards is index and list together.
-	boards matcher
+	boards     matcher
+	sameThread []*regexp.Regexp
 	// entryKey names the entry, and entryEnd is the end of that name.
 	entryKey, entryEnd string
 }
@@ -53,6 +54,15 @@ func Compile(u forum.URLs) (*Rules, error) {
 		return nil, err
 	}
 	r.boards = slices.Concat(r.index, r.list)
+	for i, source := range u.SameThread {
+		regex, err := regexp.Compile(`^(?:` + source + `)$`)
+		if err != nil {
+			return nil, fmt.Errorf("urls.same_thread[%d]: %w", i, err)
+		} else if regex.NumSubexp() == 0 {
+			return nil, fmt.Errorf("urls.same_thread[%d]: put the part that names the thread in parentheses", i)
+		}
+		r.sameThread = append(r.sameThread, regex)
+	}
 	for i, p := range u.Paging {
 		switch {
 		case p.Of != forum.IndexPage && p.Of != forum.ThreadPage:
@@ -116,6 +126,18 @@ func (r *Rules) Follows(url string) bool {
 // IsBoard reports whether a clean URL is the first page of a board, followed or not.
 func (r *Rules) IsBoard(url string) bool {
 	return r.index.match(url) || r.list.match(url) && !r.IsEntry(url)
+}
+
+// ThreadName returns the name that urls.same_thread gives a clean URL's thread, or "". The rules may be nil.
+func (r *Rules) ThreadName(url string) string {
+	if r != nil {
+		for _, regex := range r.sameThread {
+			if groups := regex.FindStringSubmatch(url); groups != nil {
+				return strings.Join(groups[1:], "/")
+			}
+		}
+	}
+	return ""
 }
 
 // IsView reports whether a clean URL is one of the other URLs that show a thread.
