@@ -12,6 +12,7 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/job"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/merge"
 )
 
 // printSummary says what a job found and what to do next.
@@ -32,6 +33,7 @@ func printSummary(w io.Writer, options job.Options, result *job.Result, took tim
 	if n := m.Counts["pages_need_javascript"]; n > 0 {
 		fmt.Fprintf(w, "Without their posts, which only JavaScript shows: %s.\n", counted(n, "page"))
 	}
+	printWarnings(w, out, m.Counts[merge.CountWarned])
 	if result.Errors > 0 {
 		fmt.Fprintf(w, "Damaged or skipped: %s of input, listed in the errors table.\n", counted(result.Errors, "piece"))
 	}
@@ -48,6 +50,25 @@ func printSummary(w io.Writer, options job.Options, result *job.Result, took tim
 		return
 	}
 	fmt.Fprintf(w, "Query:  duckdb -init %s -c \"%s\"\n", shellQuote(out+"/"+table.LoadSQLFile), query)
+}
+
+// printWarnings shows the first warning of a few forums, where the folder is at hand.
+func printWarnings(w io.Writer, out string, forums int64) {
+	const maxShown = 2
+	if forums == 0 {
+		return
+	}
+	fmt.Fprintf(w, "Warnings on %s, listed in the report and in sites.warnings.\n", counted(forums, "forum"))
+	shown := 0
+	for site, err := range table.Sites.Read(out) {
+		if err != nil || shown == maxShown {
+			return
+		}
+		if len(site.Warnings) > 0 {
+			fmt.Fprintf(w, "  %s\n", inert(site.Site+strings.TrimSuffix(site.BasePath, "/")+": "+site.Warnings[0]))
+			shown++
+		}
+	}
 }
 
 func describeFindings(m *table.Manifest) string {
