@@ -19,9 +19,12 @@ import (
 func (s *pageStudy) weigh(r *reading) []cue {
 	seen := evidence{setting: s.setting, features: s.measure(r), records: len(r.outlines), bodyLabelled: r.layout.BodyLabelled()}
 	seen.outlinesThread = s.isThreadOutline(r)
-	// Any page has some date and some name on it, so a lone record needs the marks of a post as well.
-	isPostlike := !seen.lone() || s.page.Tag(r.outlines[0].Start) != atom.Body && (seen.identified > 0 || seen.profiled > 0 || seen.bodyLabelled)
-	seen.supported = (s.supported && isPostlike || seen.lone() && s.isListedBelow(&r.outlines[0])) && seen.isUnopposed()
+	// Any article is a lone record in a list of its like, so the site's word is not enough for one.
+	isVouchedFor := s.supported
+	if seen.lone() {
+		isVouchedFor = s.isListedBelow(&r.outlines[0])
+	}
+	seen.supported = isVouchedFor && seen.isUnopposed()
 	return slices.DeleteFunc(slices.Clone(forumCues), func(c cue) bool { return !c.applies(&seen) })
 }
 

@@ -65,17 +65,23 @@ func count(values map[string]*counter, value, url string) {
 	values[value].note(true, url)
 }
 
+// farOff is the factor beyond which two counts are not of the same thing.
+const farOff = 3
+
 // countReplies allows a thread to have grown since its index was captured, and to have comments.
 func (s *threadTally) countReplies(thread *table.Thread, url string) {
 	if thread.RepliesListed == nil || thread.PagesFound == 0 || thread.PagesListed != thread.PagesFound {
 		return
+	}
+	if *thread.RepliesListed > farOff*(thread.PostsFound+1) {
+		return // more likely a count of views, taken for replies
 	}
 	if *thread.RepliesListed == 0 {
 		s.listNone++
 	}
 	for offset := range s.byOffset {
 		listed := *thread.RepliesListed + int64(offset)
-		s.byOffset[offset].note(thread.PostsFound < listed || thread.PostsFound > 3*listed+3, url)
+		s.byOffset[offset].note(thread.PostsFound < listed || thread.PostsFound > farOff*(listed+1), url)
 		if thread.PostsFound == listed {
 			s.exact[offset]++
 		}
@@ -90,19 +96,28 @@ func (t *Tally) countsOpening() bool {
 	return s.exact[0] >= minThreads && s.exact[0] > lead*s.exact[1] && s.listNone == 0 && t.counters[empty].share() <= rules[empty].limit/2
 }
 
-// hasRivalFirstPages reports two pages of one crawl that each gave several posts as page 1.
+// hasRivalFirstPages reports two pages of one crawl that each gave several posts
+// as page 1, over the same time. Later pages whose number is unknown follow one another.
 func hasRivalFirstPages(posts []table.Post) bool {
-	given, first := map[string]int{}, posts[0].CapturedAt
-	rivals := 0
+	type period struct{ from, to int64 }
+	periods, captured := map[string]period{}, posts[0].CapturedAt
 	for _, p := range posts {
-		if p.PageNumber != 1 || first != nil && p.CapturedAt != nil && p.CapturedAt.Sub(*first).Abs() > fact.SameCrawl {
+		if p.PageNumber != 1 || p.PostedAt == nil || captured != nil && p.CapturedAt != nil && p.CapturedAt.Sub(*captured).Abs() > fact.SameCrawl {
 			continue
 		}
-		if given[p.PageURL]++; given[p.PageURL] == 2 {
-			rivals++
+		known, ok := periods[p.PageURL]
+		if !ok {
+			known = period{*p.PostedAt, *p.PostedAt}
+		}
+		periods[p.PageURL] = period{min(known.from, *p.PostedAt), max(known.to, *p.PostedAt)}
+	}
+	first := periods[posts[0].PageURL]
+	for url, other := range periods {
+		if url != posts[0].PageURL && other.from < other.to && other.from < first.to && first.from < other.to {
+			return true
 		}
 	}
-	return rivals > 1
+	return false
 }
 
 // repeatsByline looks at the start of the text alone, since people sign their posts.

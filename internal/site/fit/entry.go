@@ -60,7 +60,9 @@ func (d *draft) entryCandidates(samples []*sample) []*entryCandidate {
 	}
 	for _, s := range d.indexes {
 		if s.own.Kind != urls.Board || len(s.Ancestors(s.place, "")) == 0 && !d.listsThreads(s) {
-			vote(s.own.First, 0)
+			if s.own.Vague || urls.NamesForum(s.own.First) || len(d.threads) == 0 || linkedFrom(voters, s.own.First) {
+				vote(s.own.First, 0)
+			}
 		}
 	}
 	for _, c := range candidates {
@@ -75,6 +77,17 @@ func (d *draft) entryCandidates(samples []*sample) []*entryCandidate {
 		}
 	}
 	return candidates
+}
+
+// linkedFrom reports whether a fair share of pages link to a URL, as they do to their entry.
+func linkedFrom(pages []*sample, url string) bool {
+	linking := 0
+	for _, s := range pages {
+		if slices.ContainsFunc(s.InternalLinks(), func(link tree.Link) bool { return urls.SameDocument(link.URL, url) }) {
+			linking++
+		}
+	}
+	return 3*linking >= len(pages)
 }
 
 // knownBoards returns the keys of the boards that the sampled threads are in or are listed by.

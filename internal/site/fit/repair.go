@@ -190,14 +190,14 @@ func kindOfLead(from, to *graph.Node) forum.LinkKind {
 	_, isTurn := urls.Diff(from.URL, to.URL)
 	switch {
 	case from.Type == forum.OtherPage:
-	case from.Type == to.Type && from.Owner == to.Owner && to.Page > 1:
+	case from.Type == to.Type && from.Owner == to.Owner && (to.Page > 1 || to.Type == forum.ThreadPage && urls.Extends(to.URL, from.URL)):
 		return forum.FlipLink
 	case from.Type == forum.ThreadPage:
 	case to.Type == forum.ThreadPage && to.Page <= 1:
 		return forum.ThreadLink
 	case to.Type == forum.OtherPage && (isTurn || fromPath == toPath && urls.Extends(to.URL, from.URL) && from.Type == forum.IndexPage):
 		return forum.FlipLink
-	case to.Type != forum.ThreadPage:
+	case to.IsList, to.Type == forum.OtherPage && from.Type == forum.EntryPage: // rows also link to profiles, which list threads
 		return forum.IndexLink
 	}
 	return forum.OtherLink

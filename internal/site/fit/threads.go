@@ -278,7 +278,7 @@ func (f *threadFinder) prove(t tier, family []*sample, besideForum bool) (post.T
 	}
 	isLinked := f.linksByTitle(family)
 	// Where the site speaks for the pages, they need only show nothing against being threads.
-	supported := t == listed && isLinked || !besideForum && t < aside && slices.ContainsFunc(probes, func(s *sample) bool { return passes(s, false) })
+	supported := !besideForum && t < aside && (t == listed && isLinked || slices.ContainsFunc(probes, func(s *sample) bool { return passes(s, false) }))
 	if t == aside && !isLinked || !slices.ContainsFunc(probes, func(s *sample) bool { return passes(s, supported) }) {
 		return post.Templates{}, false
 	}
