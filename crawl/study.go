@@ -65,6 +65,11 @@ func (st *study) begin(given []forum.Model) error {
 			search.addPage(page, next.depth+1)
 		}
 	}
+	if st.firstFound == "" { // pages that show no forum one by one may show one together
+		if err := st.learn(); err != nil {
+			return err
+		}
+	}
 	// Without a model, the crawl can still go by what each page lists.
 	if len(st.models) == 0 && !st.sawPosts && (st.firstFound == "" || st.session.CanSample()) {
 		return fmt.Errorf("%w in %d pages around %s", ErrNoForum, len(st.session.result.Samples), start)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -41,6 +42,42 @@ func (l *urlLearner) boardRegexes(samples []*sample) (followed, lists []string) 
 		}
 	}
 	return followed, lists
+}
+
+// keepActionNumbers mends regexes that cannot tell a board from a thread, where
+// only a number does, as in "?do=2&id=7" and "?do=3&id=7".
+func (l *urlLearner) keepActionNumbers(u *forum.URLs) {
+	if !slices.ContainsFunc(u.Thread, func(regex string) bool { return slices.Contains(u.Index, regex) }) {
+		return
+	}
+	ofThreads := commonParams(l.threads.examples)
+	for _, board := range commonParams(l.boards.examples) {
+		at := slices.IndexFunc(ofThreads, func(p urls.Param) bool { return p.Name == board.Name && p.Value != board.Value })
+		if at >= 0 {
+			fixParam(u.Index, board)
+			fixParam(u.Thread, ofThreads[at])
+			return
+		}
+	}
+}
+
+// commonParams returns the parameters that have one value in all of several examples.
+func commonParams(examples []urls.Example) []urls.Param {
+	if len(examples) < 2 {
+		return nil
+	}
+	return slices.DeleteFunc(urls.Params(examples[0].URL), func(p urls.Param) bool {
+		return slices.ContainsFunc(examples, func(e urls.Example) bool { return !slices.Contains(urls.Params(e.URL), p) })
+	})
+}
+
+func fixParam(regexes []string, p urls.Param) {
+	for i := range regexes {
+		for _, before := range []string{"?", "&", ";"} {
+			name := regexp.QuoteMeta(before + p.Name + "=")
+			regexes[i] = strings.Replace(regexes[i], name+`\d+`, name+regexp.QuoteMeta(p.Value), 1)
+		}
+	}
 }
 
 func nameOf(board urls.Example) string { return path.Base(board.URL) }

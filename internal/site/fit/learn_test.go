@@ -53,6 +53,8 @@ var schemes = map[string]scheme{
 		permalink: "/{t}/{T}?show={m}", sorted: "/questions?sort=views"},
 	"unknown words, lone next link": {entry: "/kel/", board: "/kel/hal.asp?k={b}", boardPage: "/kel/hal.asp?k={b}&lk={p}",
 		thread: "/kel/loe.asp?j={t}", threadPage: "/kel/loe.asp?j={t}&lk={p}", sorted: "/kel/hal.asp?k={b}&kord=vaated", next: "Edasi"},
+	"numbered actions": {entry: "/x.pl", board: "/x.pl?a=2&k={b}", boardPage: "/x.pl?a=2&k={b}&page={p}",
+		thread: "/x.pl?a=3&k={t}", threadPage: "/x.pl?a=3&k={t}&page={p}", permalink: "/x.pl?a=4&k={m}"},
 	"numbers only": {entry: "/b/", board: "/b/{b}/", boardPage: "/b/{b}/?p={p}", thread: "/b/{b}/{t}/", threadPage: "/b/{b}/{t}/?p={p}", next: "Next »"},
 }
 

@@ -114,6 +114,7 @@ func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 		Thread: l.routeRegexes(l.threads.examples),
 	}
 	u.Index, u.Lists = l.boardRegexes(samples)
+	l.keepActionNumbers(&u)
 	var err error
 	if l.firsts, err = urls.Compile(u); err != nil {
 		return forum.URLs{} // URLs so odd that they give no regex; the pages are still read one by one
@@ -196,6 +197,7 @@ func (l *urlLearner) gatherThreads() {
 	for _, s := range l.draft.threads {
 		named[urls.Outline(s.place.First)] = true
 	}
+	profiles := l.profiles()
 	onlyEntry := len(l.boards.examples) == 0 && l.entryListsThreads()
 	for _, s := range l.indexes {
 		for _, list := range s.lists {
@@ -205,7 +207,9 @@ func (l *urlLearner) gatherThreads() {
 				continue
 			}
 			for _, row := range list.Rows {
-				l.addRow(s, row, named)
+				if !profiles[urls.Key(urls.StripSession(row.Link.URL))] {
+					l.addRow(s, row, named)
+				}
 			}
 		}
 	}
