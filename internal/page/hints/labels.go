@@ -11,7 +11,7 @@ import (
 )
 
 // A Label is a set of things that the words of a short text suggest.
-type Label uint16
+type Label uint32
 
 // The suggestions.
 const (
@@ -28,6 +28,9 @@ const (
 	SaysAdvert
 	SaysViews
 	SaysOn // the small word between a name and a date
+	SaysNext
+	SaysPrevious
+	SaysGuest
 )
 
 var labelMeanings = map[Label]string{
@@ -44,6 +47,9 @@ var labelMeanings = map[Label]string{
 	SaysAdvert:    "label.advert",
 	SaysViews:     "label.views",
 	SaysOn:        "label.on",
+	SaysNext:      "navigation.next",
+	SaysPrevious:  "navigation.previous",
+	SaysGuest:     "label.guest",
 }
 
 // A spelling is one word of a label.
@@ -122,6 +128,16 @@ var inReplyPhrases = words.Of("label.in-reply")
 func SaysInReply(text string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(inReplyPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// OpensInReply is SaysInReply for a text that says so in its first words.
+func OpensInReply(text string) bool {
+	const maxWordsBefore = 1 // as "in" before "reply to"
+	text = strings.ToLower(Collapse(text))
+	return slices.ContainsFunc(inReplyPhrases, func(phrase string) bool {
+		before, _, found := strings.Cut(text, phrase)
+		return found && len(strings.FieldsFunc(before, func(r rune) bool { return !unicode.IsLetter(r) })) <= maxWordsBefore
+	})
 }
 
 var auxiliaries = words.SetOf("label.auxiliary")

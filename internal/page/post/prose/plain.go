@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
@@ -16,7 +17,7 @@ func (w *walker) splitPlainText() {
 	if own, signed, found := signature.Cut(w.Text); found && w.Signature == "" {
 		w.Text, w.Signature = w.withoutEditNotice(own), signed
 	}
-	if !w.hasCode && (strings.HasPrefix(w.Text, "> ") || strings.Contains(w.Text, "\n> ")) {
+	if strings.Contains(w.Text, ">") || strings.Contains(w.Text, "＞") {
 		w.splitMailQuotes()
 	}
 }
@@ -37,30 +38,36 @@ func (w *walker) withoutEditNotice(text string) string {
 }
 
 func (w *walker) splitMailQuotes() {
-	var own, quoted []string
-	var source attribution
-	endQuote := func() {
-		if text := strings.TrimSpace(strings.Join(quoted, "\n")); text != "" {
-			w.Quotes = append(w.Quotes, forum.Quote{Author: source.author, Text: text})
+	var own []string
+	lines := strings.Split(w.Text, "\n")
+	for i := 0; i < len(lines); {
+		var quoted []string
+		start := i
+		for ; i < len(lines) && w.isQuoted(lines[i]); i++ {
+			quoted = append(quoted, strings.TrimLeft(lines[i], quoteMarks+" "))
 		}
-		quoted, source = nil, attribution{}
-	}
-	for line := range strings.SplitSeq(w.Text, "\n") {
-		if line != ">" && !strings.HasPrefix(line, "> ") && !strings.HasPrefix(line, ">>") {
-			endQuote()
-			own = append(own, line)
+		if quoted == nil {
+			w.ReplyTo = cmp.Or(w.ReplyTo, reference(lines[i]))
+			own, i = append(own, lines[i]), i+1
 			continue
 		}
 		last := len(own) - 1
 		for last > 0 && strings.Trim(own[last], "- ") == "" {
 			last--
 		}
-		if quoted == nil && last >= 0 && w.isLeadIn(own[last]) {
+		var source attribution
+		if last >= 0 && w.isLeadIn(own[last]) {
 			source.readLine(own[last], w.Lang)
 			own = own[:last]
+		} else if w.isPrompt(quoted) {
+			own = append(own, lines[start:i]...)
+			continue
 		}
-		quoted = append(quoted, strings.TrimLeft(line, "> "))
+		if text := strings.TrimSpace(strings.Join(quoted, "\n")); text != "" {
+			w.Quotes = append(w.Quotes, forum.Quote{Author: source.author, Text: text})
+		}
 	}
-	endQuote()
-	w.Text = strings.TrimSpace(strings.ReplaceAll(strings.Join(own, "\n"), "\n\n\n", "\n\n"))
+	if len(own) < len(lines) {
+		w.Text = strings.TrimSpace(strings.ReplaceAll(strings.Join(own, "\n"), "\n\n\n", "\n\n"))
+	}
 }

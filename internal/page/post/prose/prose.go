@@ -4,6 +4,7 @@
 package prose
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,6 +26,8 @@ type Body struct {
 	Links     []string
 	// HasMedia says that the post shows a picture or a player.
 	HasMedia bool
+	// ReplyTo is the id of the post that the body names as the one it answers.
+	ReplyTo string
 }
 
 // A Reader reads the bodies on one page.
@@ -34,7 +37,8 @@ type Reader struct {
 	// Earlier holds the page's posts so far, by which a quote is known without its markup.
 	Earlier []forum.Post
 
-	flat map[int]string
+	flat  map[int]string
+	rules map[string][]rule
 }
 
 // Read renders an element that the named author wrote, with its siblings up to
@@ -44,6 +48,7 @@ func (r *Reader) Read(body, end tree.Node, without []tree.Node, author string) B
 	if w.t.Tag(body) == atom.Pre || keepsLines(w.t, body) {
 		w.verbatim++
 	}
+	w.skipEdges(max(end, w.t.End(body)))
 	w.children(body)
 	if next := w.t.End(body); next < end {
 		w.out.gap(paragraphGap)
@@ -71,9 +76,12 @@ type walker struct {
 	plain    bool
 	out      *writer
 	verbatim int // depth of elements that keep white space
-	hasCode  bool
-	quoting  int         // depth of quotes
-	header   attribution // of the quote being read, or of the one that comes next
+	coding   int // depth of code
+	// codeLines and styledLines begin with ">": in code, and in an element of their own.
+	codeLines, styledLines []string
+	passage                tree.Node   // the innermost quote being read
+	quoting                int         // depth of quotes
+	header                 attribution // of the quote being read, or of the one that comes next
 }
 
 func (w *walker) children(n tree.Node) { w.siblings(n+1, w.t.End(n)) }
@@ -83,9 +91,13 @@ func (w *walker) siblings(first, end tree.Node) {
 		switch {
 		case !w.t.IsText(child):
 			w.element(child)
+		case w.isSkipped(child):
 		case w.verbatim > 0:
 			w.out.verbatim(codeSpaces.Replace(w.t.Data(child)))
 		default:
+			if w.out.startsLine() {
+				w.out.indent += w.indentOf(child)
+			}
 			w.out.words(w.t.Data(child))
 		}
 	}
@@ -105,9 +117,15 @@ func (w *walker) element(n tree.Node) {
 		return
 	case atom.Iframe, atom.Video, atom.Audio, atom.Object, atom.Embed:
 		w.HasMedia = true
+	case atom.Rt, atom.Rp, atom.Rtc:
+		return
+	}
+	if source, found := formula(w.t, n); found {
+		w.out.words(source)
+		return
 	}
 	class := hints.Of(w.t, n)
-	if _, left := slices.BinarySearch(w.without, n); left || w.isFurniture(n, class) {
+	if w.isSkipped(n) || w.isFurniture(n, class) {
 		if w.t.IsBlock(n) {
 			w.out.gap(lineGap)
 		}
@@ -140,11 +158,8 @@ func (w *walker) content(n tree.Node, class hints.Class) {
 			gap = lineGap
 		}
 	case atom.Pre:
-		// A bare pre that is the whole post is a mail.
-		isMail := len(w.out.text) == 0 && w.t.NextSibling(n) == tree.None && !w.t.HasAttr(n, "class")
-		gap, keep, w.hasCode = paragraphGap, true, w.hasCode || !isMail
+		gap, keep = paragraphGap, true
 	case atom.Code:
-		w.hasCode = true
 		keep = w.holds(n, atom.Br)
 	case atom.Td, atom.Th:
 		gap = cellGap
@@ -153,7 +168,6 @@ func (w *walker) content(n tree.Node, class hints.Class) {
 	default:
 		if w.t.IsBlock(n) {
 			gap, keep = lineGap, keepsLines(w.t, n)
-			w.hasCode = w.hasCode || class.Has(hints.Code)
 		}
 	}
 	w.out.gap(gap)
@@ -161,9 +175,36 @@ func (w *walker) content(n tree.Node, class hints.Class) {
 		w.verbatim++
 		defer func() { w.verbatim-- }()
 	}
+	if w.t.IsBlock(n) || w.t.Tag(n) == atom.Code {
+		w.skipLineNumbers(n)
+	}
+	start, code := len(w.out.text), isCode(w.t, n, class) && !w.isPlainPost(n, class)
+	if code {
+		w.coding++
+		defer func() { w.coding-- }()
+	}
 	w.children(n)
+	if code && w.coding == 1 || !w.t.IsBlock(n) && w.t.Tag(n) != atom.A || class.Has(hints.Quote) {
+		w.noteMarkedLines(w.out.text[min(start, len(w.out.text)):], code)
+	}
 	w.out.gap(gap)
 }
+
+// noteMarkedLines remembers where the lines that begin with ">" came from.
+func (w *walker) noteMarkedLines(text []byte, code bool) {
+	for line := range bytes.Lines(text) {
+		switch line = bytes.TrimRight(line, "\n"); {
+		case len(line) == 0 || line[0] != '>' || len(w.codeLines)+len(w.styledLines) >= maxMarkedLines:
+		case code:
+			w.codeLines = append(w.codeLines, string(line))
+		default:
+			w.styledLines = append(w.styledLines, string(line))
+		}
+	}
+}
+
+// maxMarkedLines bounds the cost of looking a line up among them.
+const maxMarkedLines = 500
 
 func keepsLines(t *tree.Tree, n tree.Node) bool {
 	_, after, found := strings.Cut(t.Attr(n, "style"), "white-space:")
@@ -184,6 +225,9 @@ const maxLinks = 500
 
 func (w *walker) link(n tree.Node) {
 	href := w.t.Attr(n, "href")
+	if w.quoting == 0 && w.ReplyTo == "" && w.t.End(n) > n+1 {
+		w.ReplyTo = reference(w.t.Data(n + 1))
+	}
 	if w.quoting > 0 || w.plain || href == "" || href[0] == '#' || len(w.Links) >= maxLinks {
 		return
 	}
@@ -222,8 +266,8 @@ func (w *walker) isFurniture(n tree.Node, class hints.Class) bool {
 		return false
 	}
 	suspect := class.Has(hints.Control|hints.Edited|hints.Advert) && !class.Has(hints.Body) && (w.t.IsBlock(n) || !class.Has(hints.Content)) ||
-		hints.IsConcealed(w.t, n) && !w.isSpoiler(n) || w.isCaption(n, class)
-	return suspect && w.t.End(n)-n < maxFurniture && len(w.t.Text(n)) <= maxFurniture && !w.isWholeBody(n)
+		(hints.IsConcealed(w.t, n) || w.isUnseen(n)) && !w.isSpoiler(n) || w.isCaption(n, class) || w.isToggle(n)
+	return suspect && w.t.End(n)-n < maxFurniture && len(w.t.Text(n)) <= maxFurniture && !w.isWholeBody(n) && !w.holdsPassage(n, class)
 }
 
 // isSpoiler reports text that its author hid, and that a click shows.

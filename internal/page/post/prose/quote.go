@@ -68,14 +68,14 @@ func (a *attribution) readAttributes(t *tree.Tree, n tree.Node) {
 // isHeader reports the line that names a quote's source, at its top or just before it.
 func (w *walker) isHeader(n tree.Node, class hints.Class) bool {
 	tag := w.t.Tag(n)
-	titled := tag == atom.Cite || tag == atom.Header || tag == atom.Legend || class.Has(hints.Heading) && w.t.IsBlock(n)
+	titled := tag == atom.Cite || tag == atom.Header || tag == atom.Legend || tag == atom.Summary || class.Has(hints.Heading) && w.t.IsBlock(n)
 	if !titled && !class.Has(hints.Quote) || w.t.End(n)-n > maxHeaderNodes || w.holds(n, atom.Blockquote) || tag == atom.Blockquote {
 		return false
 	}
 	next := w.nextElement(n)
 	opensQuote := w.quoting > 0 && len(w.out.text) == 0 && (titled || next != tree.None && isAttribution(w.t.Text(n), w.Lang))
 	precedesQuote := next != tree.None && (w.t.Tag(next) == atom.Blockquote || hints.Of(w.t, next).Has(hints.Quote)) &&
-		(tag == atom.Cite || class.Has(hints.Quote) && (titled || isAttribution(w.t.Text(n), w.Lang)))
+		(tag == atom.Cite || tag == atom.Summary || class.Has(hints.Quote) && (titled || isAttribution(w.t.Text(n), w.Lang)))
 	return (opensQuote || precedesQuote) && len(w.t.Text(n)) <= maxHeader
 }
 
@@ -96,8 +96,12 @@ func (w *walker) isQuote(n tree.Node, class hints.Class) bool {
 		return !strings.Contains(w.t.Attr(n, "class"), "indent") && !class.Has(hints.Body) && !wrapsBody(w.t, w.body, n, class) && !w.isCitation(n)
 	case atom.Div, atom.Aside, atom.Table, atom.Td, atom.Fieldset, atom.Dl, atom.Figure, atom.Section:
 		return class.Has(hints.Quote) || w.isHeaderAndPassage(n) || w.repeatsEarlierPost(n)
+	case atom.Details:
+		summary := w.t.FirstChild(n)
+		return class.Has(hints.Quote) || summary != tree.None && w.t.Tag(summary) == atom.Summary && isAttribution(w.t.Text(summary), w.Lang)
 	case atom.Span, atom.P, atom.Q:
-		return class.Has(hints.Quote) && w.quoting == 0
+		// Lines that keep their ">" are split with the text, where neighbours join.
+		return class.Has(hints.Quote) && w.quoting == 0 && !strings.HasPrefix(w.t.Text(n), ">")
 	}
 	return false
 }
@@ -214,11 +218,12 @@ func (w *walker) quote(n tree.Node) {
 		w.header = attribution{}
 		w.header.readAttributes(w.t, n)
 	}
-	w.quoting++
+	outerPassage := w.passage
+	w.quoting, w.passage = w.quoting+1, n
 	w.children(n)
-	w.quoting--
-	whole := w.out.String()
-	text := w.withoutHeaderLines(whole)
+	w.quoting, w.passage = w.quoting-1, outerPassage
+	whole := withoutMarks(w.out.String())
+	text := w.withoutHeaderLines(n, whole)
 	if len(text) < len(whole) && w.header.nativeID == "" {
 		w.header.nativeID = w.firstPostLink(n)
 	}
@@ -288,13 +293,25 @@ func (w *walker) hasPosted(name string) bool {
 	return name != "" && slices.ContainsFunc(w.Earlier[max(0, len(w.Earlier)-echoReach):], func(p forum.Post) bool { return p.Author == name })
 }
 
-func (w *walker) withoutHeaderLines(text string) string {
-	for {
+func (w *walker) withoutHeaderLines(quote tree.Node, text string) string {
+	for announced := false; ; announced = w.header.author == "" {
 		line, rest, _ := strings.Cut(text, "\n")
-		if name, bare := strings.CutSuffix(line, ":"); !isAttribution(line, w.Lang) && (!bare || rest == "" || !w.hasPosted(name)) {
+		name, bare := strings.CutSuffix(line, ":")
+		// Under a bare "Quote", the name may have the next line to itself.
+		isName := rest != "" && ((bare || announced) && w.hasPosted(name) || announced && w.isBoldName(quote, line))
+		if !isName && !isAttribution(line, w.Lang) {
 			return text
 		}
 		w.header.readLine(line, w.Lang)
 		text = strings.TrimLeft(rest, "\n")
 	}
+}
+
+func (w *walker) isBoldName(quote tree.Node, line string) bool {
+	for n := quote; n < min(w.t.End(quote), quote+maxHeaderNodes/2); n++ {
+		if tag := w.t.Tag(n); (tag == atom.Strong || tag == atom.B) && w.t.Text(n) == line {
+			return byline.IsName(line) && strings.Count(line, " ") < 2
+		}
+	}
+	return false
 }

@@ -20,11 +20,18 @@ var gaps = [...]string{"", " ", "\t", "\n", "\n\n"}
 // A writer lays out text as a browser would: white space collapses outside
 // code, and a gap is written only once a word follows it.
 type writer struct {
-	text []byte
-	due  int
+	text   []byte
+	due    int
+	indent string // due after the gap, if a word follows on this line
 }
 
-func (w *writer) gap(size int) { w.due = max(w.due, size) }
+func (w *writer) gap(size int) {
+	if w.due = max(w.due, size); size >= lineGap {
+		w.indent = ""
+	}
+}
+
+func (w *writer) startsLine() bool { return w.due >= lineGap || len(w.text) == 0 }
 
 // lineBreak ends the line; a second one in a row ends the paragraph.
 func (w *writer) lineBreak() {
@@ -44,7 +51,7 @@ func (w *writer) verbatim(text string) {
 		}
 		w.text = append(w.text, gaps[w.due]...)
 	}
-	w.text, w.due = append(w.text, text...), noGap
+	w.text, w.due, w.indent = append(append(w.text, w.indent...), text...), noGap, ""
 }
 
 func (w *writer) words(text string) {
