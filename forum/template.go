@@ -8,7 +8,7 @@ type Template struct {
 	Posts Wrapper `json:"posts"`
 	// Opening finds an opening post that is marked up unlike the replies.
 	Opening *Wrapper `json:"opening,omitempty"`
-	// DateOrder is "dmy" or "mdy", or empty where the pages do not settle it.
+	// DateOrder is "dmy", "mdy" or "ymd", or empty where the pages do not settle it.
 	DateOrder string `json:"date_order,omitempty"`
 	// Confidence, from 0 to 1, is how sure it is that pages of this layout
 	// are forum threads. Zero, as in a template written by hand, counts as 1.

@@ -15,7 +15,7 @@ import (
 func (p *Page) DateOrder(list List, known dates.Order) dates.Order {
 	for _, row := range list.Rows {
 		for _, d := range row.dates {
-			if order := d.Evidence(); order != dates.Unknown {
+			if order := d.Evidence(); order != dates.Unknown && (known != dates.YearFirst || !d.MayBeYearFirst()) {
 				return order
 			}
 		}

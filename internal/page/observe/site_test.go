@@ -106,7 +106,7 @@ func TestModelFileErrors(t *testing.T) {
 		{`b=\\d+`, `b=(\\d+`, "urls.index_regexes[0]: error parsing regexp"},
 		{`"step": 20`, `"step": 0`, "urls.paging[0]"},
 		{`"/talk/",`, `"talk",`, "base_path"},
-		{`"dmy"`, `"ymd"`, "date_order"},
+		{`"dmy"`, `"ydm"`, "date_order"},
 		{`"author"`, `"writer"`, `"writer"`},
 	} {
 		_, err := ParseModels("m.json", []byte(strings.Replace(sampleFile(t), c[0], c[1], 1)))

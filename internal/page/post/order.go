@@ -1,6 +1,8 @@
 package post
 
 import (
+	"time"
+
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/text/dates"
@@ -17,6 +19,9 @@ type pageOutlines struct {
 // day above 12, a second form of the same date, or a date after the capture.
 // Then the order that puts each page's posts in sequence, then the language.
 func settleOrder(pages []pageOutlines) dates.Order {
+	if isYearFirst(pages) {
+		return dates.YearFirst
+	}
 	proof, sequence := map[dates.Order]int{}, map[dates.Order]int{}
 	ambiguous := false
 	for _, po := range pages {
@@ -75,9 +80,7 @@ func provenOrder(stamp *byline.Stamp, p *tree.Page) dates.Order {
 			return true
 		}
 		date, same := doubtful.Resolve(p.CapturedAt, order), other.Resolve(p.CapturedAt, dates.Unknown)
-		// Swapping day and month moves a date by at least 27 days.
-		const slackHours = 20 * 24
-		return date == nil || same == nil || same.Precision == "month" || same.Precision == "year" || date.Time.Sub(same.Time).Abs().Hours() < slackHours
+		return date == nil || same == nil || agrees(date, same)
 	}
 	switch dayFirst, monthFirst := possible(dates.DayFirst), possible(dates.MonthFirst); {
 	case dayFirst && !monthFirst:
@@ -86,6 +89,80 @@ func provenOrder(stamp *byline.Stamp, p *tree.Page) dates.Order {
 		return dates.MonthFirst
 	}
 	return dates.Unknown
+}
+
+// agrees reports whether a date can be the one that another form gives roughly.
+func agrees(date, rough *forum.Date) bool {
+	const slack = 20 // days; swapping day and month moves a date by at least 27
+	unit := 0.0
+	switch rough.Precision {
+	case "month":
+		unit = 31
+	case "year":
+		unit = 366
+	}
+	days := date.Time.Sub(rough.Time).Hours() / 24
+	if !rough.Relative {
+		return -slack < days && days < max(slack, unit+1)
+	}
+	// An age is rounded down, or to the nearest.
+	return -max(slack, unit+3) < days && days < max(slack, unit/2+3)
+}
+
+// isYearFirst decides whether 15-12-18 is in 2015. It is if a weekday says so, if
+// no other order gives a possible date, or if the others scatter the posts over years.
+func isYearFirst(pages []pageOutlines) bool {
+	const lead, scatter = 4, 10
+	proven, refuted, open := 0, 0, 0
+	for _, po := range pages {
+		for i := range po.outlines {
+			if po.outlines[i].date == nil {
+				continue
+			}
+			switch m := po.outlines[i].date.Best(); {
+			case m.Evidence() == dates.YearFirst:
+				proven++
+			case !m.MayBeYearFirst():
+				if m.HasYear && (m.Ambiguous() || m.Evidence() != dates.Unknown) {
+					refuted++
+				}
+			case !isPossible(m, po.page, dates.YearFirst):
+				refuted++
+			case !isPossible(m, po.page, dates.DayFirst) && !isPossible(m, po.page, dates.MonthFirst):
+				proven++
+			default:
+				open++
+			}
+		}
+	}
+	if proven+refuted > 0 || open == 0 {
+		return proven > lead*refuted
+	}
+	return scatter*wandering(pages, dates.YearFirst) < min(wandering(pages, dates.DayFirst), wandering(pages, dates.MonthFirst))
+}
+
+// firstYear is before any post on the web, and most of those that were brought to it.
+const firstYear = 1980
+
+func isPossible(m dates.Match, p *tree.Page, order dates.Order) bool {
+	return !m.After(p.CapturedAt, order) && m.Resolve(p.CapturedAt, order).Time.Year() >= firstYear
+}
+
+// wandering sums the days from each post to the next, backwards or forwards.
+func wandering(pages []pageOutlines, order dates.Order) (days float64) {
+	for _, po := range pages {
+		var previous time.Time
+		for i := range po.outlines {
+			if stamp := po.outlines[i].date; stamp != nil && stamp.Best().MayBeYearFirst() {
+				date := resolve(stamp, po.page, order).Time
+				if !previous.IsZero() {
+					days += date.Sub(previous).Abs().Hours() / 24
+				}
+				previous = date
+			}
+		}
+	}
+	return days
 }
 
 // inSequence reports whether the posts' dates only rise, or only fall.

@@ -32,6 +32,8 @@ type outline struct {
 	authorLink tree.Node
 	// fitted says that the wrapper's own paths found the date or the author.
 	fitted bool
+	// showsEdit says that the date which a reader sees is that of an edit.
+	showsEdit bool
 
 	id, permalink, replyTo string
 }
@@ -83,6 +85,7 @@ func findOutlines(w *wrapper.Wrapper, p source, taken []Span) []outline {
 		o.findFurniture(text.Without)
 		o.findStamps(p, w.Field(detect.DateField), scanner)
 		o.findDate(w.Field(detect.DateField))
+		o.preferPublished()
 		o.findShownDate()
 		o.findAuthor(w.Field(detect.AuthorField), lang)
 		// Only the first post may have a byline of its own kind.
@@ -202,9 +205,23 @@ func (o *outline) findDate(field wrapper.Field) {
 	}
 }
 
+// preferPublished takes the date of publishing, where microdata gives that of the last change too.
+func (o *outline) preferPublished() {
+	at := slices.IndexFunc(o.stamps, func(s byline.Stamp) bool { return byline.IsPublished(o.Tree, s.Node) && !o.isText(s.Node) })
+	if at < 0 || o.date != nil && byline.IsPublished(o.Tree, o.date.Node) {
+		return
+	}
+	for n := range o.frame {
+		if byline.IsModified(o.Tree, n) {
+			o.date, o.showsEdit = &o.stamps[at], o.date != nil && o.date.IsAfter(&o.stamps[at])
+			return
+		}
+	}
+}
+
 // findShownDate adds the text that a reader sees to a date found only in metadata.
 func (o *outline) findShownDate() {
-	if o.date == nil || o.date.Text != "" {
+	if o.date == nil || o.date.Text != "" || o.showsEdit {
 		return
 	}
 	for _, stamp := range o.stamps {

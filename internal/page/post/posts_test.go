@@ -45,7 +45,7 @@ func TestCompileNamesTheFault(t *testing.T) {
 	for want, template := range map[string]forum.Template{
 		`no path for the field "text"`: {Posts: forum.Wrapper{Record: "div"}},
 		`field "writer" is none of`:    {Posts: forum.Wrapper{Record: "div", Fields: []forum.Field{text, {Name: "writer"}}}},
-		`date_order is "ymd"`:          {Posts: forum.Wrapper{Record: "div", Fields: []forum.Field{text}}, DateOrder: "ymd"},
+		`date_order is "ydm"`:          {Posts: forum.Wrapper{Record: "div", Fields: []forum.Field{text}}, DateOrder: "ydm"},
 		`opening: record: path "div."`: {Posts: forum.Wrapper{Record: "div", Fields: []forum.Field{text}}, Opening: &forum.Wrapper{Record: "div."}},
 	} {
 		if _, err := Compile([]forum.Template{template}); err == nil || !strings.Contains(err.Error(), want) {

@@ -130,8 +130,8 @@ func (t *template) method() string {
 
 func compile(source forum.Template) (*template, error) {
 	t := &template{preset: source.Preset, order: dates.Order(source.DateOrder), confidence: cmp.Or(source.Confidence, 1)}
-	if t.order != dates.Unknown && t.order != dates.DayFirst && t.order != dates.MonthFirst {
-		return nil, fmt.Errorf("date_order is %q, not %q or %q", t.order, dates.DayFirst, dates.MonthFirst)
+	if t.order != dates.Unknown && t.order != dates.DayFirst && t.order != dates.MonthFirst && t.order != dates.YearFirst {
+		return nil, fmt.Errorf("date_order is %q, not %q, %q or %q", t.order, dates.DayFirst, dates.MonthFirst, dates.YearFirst)
 	}
 	if t.confidence < 0 || t.confidence > 1 {
 		return nil, fmt.Errorf("confidence is %v, not between 0 and 1", t.confidence)

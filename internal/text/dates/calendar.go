@@ -58,7 +58,11 @@ func (p *parser) numeric(i int, d *dayMatch) int {
 		return p.twoNumbers(i, d)
 	}
 	var timed Match
-	hasTime := p.clock(p.skip(i+5, glue, meridiem), &timed, false) > 0
+	afterDay := p.skip(i+5, glue, meridiem|anyWeekday)
+	if p.at(afterDay).is(anyWeekday) && !p.at(afterDay).is(meridiem) {
+		afterDay++
+	}
+	hasTime := p.clock(p.skip(afterDay, glue, meridiem), &timed, false) > 0
 	if !middle.small() || p.continuesNumber(i+5, string(sep)) && !hasTime || p.at(i-1).is(versionWord) && first.digits+third.digits <= 4 {
 		return 0
 	}
@@ -71,13 +75,32 @@ func (p *parser) numeric(i int, d *dayMatch) int {
 	case first.small() && third.digits == 4:
 		ok = d.setNumeric(first, middle, third, sep)
 	case first.small() && third.digits == 2 && (hasTime || p.shortDateIsLikely(i)):
-		ok = yearFirst(p.lang) && first.digits == 2 && third.value > 0 && d.setDate(first, middle.value, third.value, false) ||
-			d.setNumeric(first, middle, third, sep)
+		ok = d.setShort(first, middle, third, sep, yearFirst(p.lang), hasTime)
 	}
 	if !ok {
 		return 0
 	}
+	if first.small() && (d.shortYear || d.year == third.value) {
+		d.numbers = [3]int16{int16(first.value), int16(middle.value), int16(third.value)}
+	}
 	return i + 5
+}
+
+// setShort fills in a date whose year has two digits, at either end.
+func (d *dayMatch) setShort(first, middle, third *token, sep rune, usuallyYearFirst, hasTime bool) bool {
+	var reversed dayMatch
+	reversible := first.digits == 2 && third.value > 0 && reversed.setDate(first, middle.value, third.value, false)
+	if (!reversible || !usuallyYearFirst) && d.setNumeric(first, middle, third, sep) {
+		d.reversible = reversible
+		return true
+	}
+	if !reversible || !usuallyYearFirst && !hasTime {
+		return false
+	}
+	if *d, d.readYearFirst = reversed, true; !usuallyYearFirst {
+		d.evidence = YearFirst
+	}
+	return true
 }
 
 // shortDateIsLikely tells 06.02.19 from a version or a score such as 3.1.10.
@@ -199,7 +222,22 @@ func (p *parser) dayNumber(i int) (value, end int) {
 	if suffix := p.skipMark(i+1, '-'); p.at(suffix).is(ordinal) && (!p.at(suffix).spaced || !p.at(suffix).is(filler|anyMonth)) {
 		return t.value, suffix + 1
 	}
+	if suffix := p.skipMark(p.skipMark(i+1, '-'), ':'); p.mayBeOrdinal(suffix) {
+		return t.value, suffix + 1
+	}
 	return t.value, i + 1
+}
+
+// mayBeOrdinal reports a short ending that the lexicon lacks, as endings decline.
+// Its place tells: it is joined to a number, and a month's name or a year follows.
+func (p *parser) mayBeOrdinal(i int) bool {
+	const longestEnding = 6 // bytes
+	t := p.at(i)
+	if t.spaced || t.mark != '°' && (!t.letters || t.unspaced || t.capital || t.end-t.start > longestEnding || t.is(anyMonth|meridiem|oclock)) {
+		return false
+	}
+	next := p.at(p.skip(i+1, ",.", anyMonth))
+	return next.is(monthName) || next.digits == 4
 }
 
 // yearAfter reads the year that follows a day or a month's name.
@@ -229,7 +267,7 @@ func (p *parser) yearAfter(from int) (*token, int) {
 // dayMonthYear reads "6 Feb 2019", "6. Februar" and "6 de febrero de 2019".
 func (p *parser) dayMonthYear(i int, d *dayMatch) int {
 	dayOfMonth, end := p.dayNumber(i)
-	if end == 0 {
+	if end == 0 || p.endsName(i) {
 		return 0
 	}
 	name := p.skip(end, "./-", anyMonth|monthBefore)

@@ -14,16 +14,6 @@ import (
 	"time"
 )
 
-// An Order is the order of day and month in a numeric date.
-type Order string
-
-// The orders.
-const (
-	Unknown    Order = ""
-	DayFirst   Order = "dmy"
-	MonthFirst Order = "mdy"
-)
-
 // A Match is one date in a text.
 type Match struct {
 	Start, End int // in bytes of the text
@@ -42,6 +32,10 @@ type Match struct {
 	swappable            bool // day and month are both valid the other way round
 	dotted               bool
 	evidence             Order
+	// numbers are those of a numeric date that ends in a year or in two digits, as written.
+	numbers       [3]int16
+	reversible    bool // it is valid year first too
+	readYearFirst bool
 }
 
 type form uint8
@@ -83,16 +77,24 @@ func Find(text, lang string) []Match {
 // label beside the date, as in "Posted on ...", is allowed.
 func FromAttr(value, lang string) (Match, bool) {
 	const longestLabel = 24 // bytes; more is a sentence that mentions a date
-	trimmed := strings.TrimSpace(value)
+	trimmed := strings.TrimSpace(WithoutZoneName(value))
 	if m, ok := machineDate(trimmed); ok {
 		m.End = len(value)
 		return m, true
 	}
-	matches := Find(value, lang)
+	matches := Find(WithoutZoneName(value), lang)
 	if len(matches) != 1 || len(trimmed)-(matches[0].End-matches[0].Start) > longestLabel {
 		return Match{}, false
 	}
 	return matches[0], true
+}
+
+// WithoutZoneName cuts the zone's long name from a date as JavaScript prints it.
+func WithoutZoneName(value string) string {
+	if date, _, found := strings.Cut(value, " ("); found && strings.Contains(date, " GMT") {
+		return date
+	}
+	return value
 }
 
 // Unix times from 1995 to 2040 are taken for dates; other numbers are more
@@ -127,29 +129,4 @@ func exactly(t time.Time, zoned bool) Match {
 		HasYear: true, HasDay: true, HasTime: true, HasZone: zoned, precision: second,
 		year: t.Year(), month: int(t.Month()), day: t.Day(), hour: t.Hour(), minute: t.Minute(), second: t.Second(),
 	}
-}
-
-// Ambiguous reports whether day and month could be swapped. A dotted date is
-// not ambiguous: it is day first by convention.
-func (m Match) Ambiguous() bool { return m.swappable && !m.dotted }
-
-// Evidence returns the order that a numeric date such as 25/03/2020 proves, or
-// Unknown.
-func (m Match) Evidence() Order { return m.evidence }
-
-// UsualOrder returns the order of day and month in a language that has only
-// one convention, and otherwise Unknown.
-func UsualOrder(lang string) Order {
-	switch {
-	case yearFirst(lang):
-		return MonthFirst
-	case lang == "en" || lang == "fil" || loadLexicon().langs[lang] == 0:
-		return Unknown
-	}
-	return DayFirst
-}
-
-// yearFirst reports whether a language writes year, month, day.
-func yearFirst(lang string) bool {
-	return lang == "zh" || lang == "ja" || lang == "ko" || lang == "hu" || lang == "lt"
 }

@@ -15,6 +15,7 @@ type token struct {
 	digits     uint8
 	letters    bool
 	capital    bool
+	unspaced   bool // of a script without spaces
 	spaced     bool // white space precedes it
 }
 
@@ -45,7 +46,7 @@ func (lex *lexicon) tokenize(tokens []token, text string) []token {
 		case digitValue(r) >= 0:
 			t.readNumber(text)
 		case isLetter(r):
-			t.letters, t.capital = true, unicode.IsUpper(r)
+			t.letters, t.capital, t.unspaced = true, unicode.IsUpper(r), isUnspaced(r)
 			t.word, t.end = lex.longestPhrase(text, i, len(tokens) == 0)
 		default:
 			t.mark = plainMark(r)

@@ -1,6 +1,9 @@
 package dates
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // A parser reads dates from tokens. Each rule takes the index of its first
 // token and returns the index after its last, or 0 if it does not apply. A rule
@@ -94,6 +97,12 @@ func (p *parser) insideNumber(i int) bool {
 	return false
 }
 
+// endsName reports a number that is joined to a word of no date, as in "ann7".
+func (p *parser) endsName(i int) bool {
+	before := p.at(i - 1)
+	return !p.at(i).spaced && i > p.floor && (before.mark == '_' || before.letters && !before.unspaced && !before.is(filler|anyWeekday|agoBefore|aboutWord))
+}
+
 // continuesNumber reports whether the number before i goes on after one of the marks.
 func (p *parser) continuesNumber(i int, marks string) bool {
 	t, next := p.at(i), p.at(i+1)
@@ -136,6 +145,8 @@ func (p *parser) isOpeningHours(start, end int) bool {
 func (p *parser) timeAfterDay(end int, d *dayMatch) int {
 	i := p.skip(end, glue, meridiem)
 	if p.at(i).is(anyWeekday) && !p.at(i).is(meridiem) && d.HasDay { // 2019/02/06(水) 14:28
+		weekday, _ := p.sense(i, anyWeekday, anyLangs)
+		d.heedWeekday(time.Weekday(weekday.value))
 		i = p.skip(i+1, glue, meridiem)
 	} else if t := p.at(end); t.letters && !t.spaced && t.end-t.start == 1 { // the T of ISO 8601
 		i = end + 1
@@ -209,6 +220,7 @@ func (p *parser) weekdayAndDay(i int, d *dayMatch) int {
 	trusted := weekday.kind&weekdayName != 0 || weekday.langs&(p.hint|english) != 0
 	if trusted || p.at(i).is(anyMonth) || p.at(i).capital && p.begins(i) {
 		if end := p.day(p.skip(name+1, ",.-", anyMonth), d); end > 0 && d.HasDay && (trusted || d.HasYear || !p.at(i).is(anyMonth)) {
+			d.heedWeekday(time.Weekday(weekday.value))
 			return end
 		}
 	}

@@ -44,10 +44,14 @@ const furthestEast = 14 * time.Hour
 // given time. It returns nil if the date is ambiguous and the order Unknown, or
 // if the date depends on a capture time that is zero.
 func (m Match) Resolve(captured time.Time, order Order) *forum.Date {
-	if m.Ambiguous() && order == Unknown || !m.HasYear && captured.IsZero() {
+	if m.reversible && order == YearFirst {
+		m, _ = m.inOrder(YearFirst)
+		m.swappable = false
+	}
+	if m.Ambiguous() && (order == Unknown || order == YearFirst && m.HasYear) || !m.HasYear && captured.IsZero() {
 		return nil
 	}
-	if m.swappable && order == MonthFirst {
+	if m.swappable && (order == MonthFirst || order == YearFirst && !m.HasYear) {
 		m.day, m.month = m.month, m.day
 	}
 	captured = captured.UTC().Truncate(time.Second)

@@ -88,6 +88,9 @@ func firstLine(t *tree.Tree, n tree.Node) string {
 		case isRankAfter(t, in, line):
 			return hints.Collapse(line)
 		case t.IsText(in):
+			if line != "" && beginsWithDate(t.Data(in)) {
+				line += " " // only a style sheet sets it apart from the name
+			}
 			line += t.Data(in)
 		case hints.IsMute(t, in) || hints.OfName(t.Attr(in, "class")).Has(hints.Hidden|hints.Avatar) && t.Text(in) != t.Text(n):
 			in = t.End(in) - 1
@@ -96,6 +99,14 @@ func firstLine(t *tree.Tree, n tree.Node) string {
 		}
 	}
 	return hints.Collapse(line)
+}
+
+func beginsWithDate(text string) bool {
+	if text == "" || text[0] < '0' || text[0] > '9' {
+		return false
+	}
+	found := dates.Find(text, "")
+	return len(found) > 0 && found[0].Start == 0
 }
 
 // isRankAfter reports a title or a badge that follows a name on its line.

@@ -48,6 +48,9 @@ func (s *Stamp) Best() dates.Match {
 	return s.Exact
 }
 
+// IsAfter reports a stamp that is later than another in whichever zones they are.
+func (s *Stamp) IsAfter(other *Stamp) bool { return isLater(s.Best(), other.Best()) }
+
 func detail(m dates.Match) int {
 	switch {
 	case m.Relative:
@@ -94,6 +97,9 @@ func (s *Scanner) Stamps(start, end tree.Node, skip func(tree.Node) bool) []Stam
 			continue
 		}
 		if hints.IsMute(t, n) || skip != nil && skip(n) {
+			if t.Tag(n) == atom.Svg {
+				s.addAttribute(n)
+			}
 			n = t.End(n) - 1
 			continue
 		}
@@ -144,65 +150,6 @@ func (s *Scanner) addText(n tree.Node) {
 	}
 }
 
-func (s *Scanner) addAttribute(n tree.Node) {
-	if s.t.End(n)-n > maxDateNodes {
-		return
-	}
-	switch s.t.Tag(n) {
-	case atom.Img, atom.Input, atom.Link, atom.Br, atom.Li, atom.Source, atom.Button, atom.Ul, atom.Label, atom.Form, atom.Picture:
-		return
-	case atom.Meta:
-		if prop := s.t.Attr(n, "itemprop"); prop == "datePublished" || prop == "dateCreated" {
-			s.tryAttribute(n, s.t.Attr(n, "content"))
-		}
-		return
-	}
-	if s.tryAttribute(n, s.t.Attr(n, "datetime")) {
-		return
-	}
-	if tag := s.t.Tag(n); tag != atom.A && tag != atom.I && s.t.End(n)-n <= maxDateNodes/2 {
-		for name, value := range s.t.Attrs(n) {
-			if namesDate(name) && s.tryAttribute(n, value) {
-				return
-			}
-		}
-	}
-	// A title of digits alone is a count or an id more often than a time.
-	if title := s.t.Attr(n, "title"); strings.ContainsAny(title, ":/.- ") {
-		s.tryAttribute(n, title)
-	}
-}
-
-func namesDate(attribute string) bool {
-	name, isData := strings.CutPrefix(attribute, "data-")
-	return name == "ts" || name == "content" && !isData ||
-		isData && (strings.Contains(name, "time") || strings.Contains(name, "date") || name == "utc" || name == "original-title" || name == "tippy-content")
-}
-
-func (s *Scanner) tryAttribute(n tree.Node, value string) bool {
-	if len(value) < len("1/1/01") || len(value) > maxDate || !hasYear(value) && !strings.Contains(value, ":") {
-		return false
-	}
-	match, ok := dates.FromAttr(value, s.lang)
-	if ok && match.HasDay {
-		s.marked = append(s.marked, mark{n, match, s.size})
-	}
-	return ok && match.HasDay
-}
-
-// hasYear reports four digits in a row. Without them or a time, an attribute tells no more than the text.
-func hasYear(value string) bool {
-	run := 0
-	for i := range len(value) {
-		if run++; value[i] < '0' || value[i] > '9' {
-			run = 0
-		} else if run == len("2006") {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *Scanner) endLine() {
 	switch {
 	case len(s.pieces) == 0 && len(s.marked) == 0:
@@ -236,13 +183,13 @@ func (s *Scanner) readLongLine() {
 
 func (s *Scanner) readLine(pieces []piece, marked []mark) {
 	line := joined(pieces)
-	found := s.find(line)
+	found := s.apartFromNames(s.find(line), pieces, line)
 	above := s.previous
 	if s.previous = line; len(found)+len(marked) == 0 {
 		return
 	}
 	s.previous = ""
-	from := 0
+	from, first := 0, len(s.stamps)
 	for len(found)+len(marked) > 0 {
 		var stamp Stamp
 		var start, end int
@@ -260,6 +207,8 @@ func (s *Scanner) readLine(pieces []piece, marked []mark) {
 			stamp.Shown, stamp.HasShown, start, end = found[0], true, found[0].Start, found[0].End
 			if found = found[1:]; !stamp.HasExact {
 				stamp.Node = s.holder(pieces, start, end)
+			} else if isLater(stamp.Exact, stamp.Shown) {
+				stamp.HasExact = false // the time of an edit
 			}
 		}
 		stamp.Before, stamp.After = line[min(from, start):start], line[end:]
@@ -270,6 +219,22 @@ func (s *Scanner) readLine(pieces []piece, marked []mark) {
 		s.stamps = append(s.stamps, stamp)
 		from, above = end, ""
 	}
+	s.joinIcons(first)
+}
+
+// apartFromNames reads a line again where its first date begins with the last
+// number of a link, such as the name "Agent 7", and runs on beyond that link.
+func (s *Scanner) apartFromNames(found []dates.Match, pieces []piece, line string) []dates.Match {
+	for i := 0; len(found) > 0 && i+1 < len(pieces); i++ {
+		p, next, start := pieces[i], pieces[i+1], found[0].Start
+		if start <= p.start || start >= next.start || found[0].End <= next.start || strings.Trim(line[start:next.start], "0123456789 ") != "" {
+			continue
+		}
+		if link := LinkAround(s.t, s.t.Parent(p.node)); link != tree.None && s.t.End(link) <= next.node {
+			return dates.Find(strings.Repeat(" ", next.start)+line[next.start:], s.lang)
+		}
+	}
+	return found
 }
 
 func (s *Scanner) find(line string) []dates.Match {

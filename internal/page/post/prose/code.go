@@ -106,7 +106,7 @@ func (w *walker) indentOf(n tree.Node) string {
 	rest := strings.TrimLeft(text, " \t\u00a0")
 	indent := text[:len(text)-len(rest)]
 	switch {
-	case indent == "" || indent == " " || rest != "" && rest[0] < ' ':
+	case indent == "" || indent == " " || indent == "\u00a0" || rest != "" && rest[0] < ' ':
 		return ""
 	case w.coding == 0 && (!strings.Contains(indent, "\u00a0") || !w.isInLineElement(n)):
 		return ""

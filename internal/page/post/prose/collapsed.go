@@ -21,6 +21,9 @@ func (w *walker) holdsPassage(n tree.Node, class hints.Class) bool {
 	if w.quoting == 0 {
 		return w.holdsQuote(n)
 	}
+	if w.Quotes[len(w.Quotes)-1].Text != "" && !class.Has(hints.Content) {
+		return false // the passage had a box of its own
+	}
 	written := string(w.out.text)
 	return w.t.IsBlock(n) && (written == "" || isAttribution(written, w.Lang)) &&
 		(class.Has(hints.Content) || w.holdsQuote(n) && !class.Has(hints.Quote) || own > w.unlinkedBytes(w.t.End(n), w.t.End(w.passage)))

@@ -81,6 +81,7 @@ func TestQuotes(t *testing.T) {
 		{`<div class="dropdown"><a href="#">Show</a><div style="display:none"><blockquote><cite>ann wrote:</cite>why</blockquote></div></div>own`, `ann||why`},
 		{`<div class="quote"><div class="title">ann wrote:</div><div hidden>why</div></div>own`, `ann||why`},
 		{`<details><summary>ann wrote:</summary><p>why</p></details>own`, `ann||why`},
+		{`<blockquote><div class="quote">why</div><div class="quoteExpand">Show all</div></blockquote>own`, `||why`},
 		{`<details><summary>Open</summary><blockquote>why</blockquote></details>own`, `||why`},
 		{`<blockquote><small>Quote<br></small><b>ann</b><br>why</blockquote>own`, `ann||why`},
 		{"<pre class=\"plain\">&gt; why\n\nown\n</pre>", `||why`},
