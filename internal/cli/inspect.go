@@ -23,8 +23,8 @@ type and why, its thread and board, the site's regexes and wrappers, its posts
 or rows, and why any candidate for posts was rejected.
 
 In an archive, --url names the page; without it, the first HTML page is taken.
-The model is learned from the site's other pages there, as "run" does. For a
-saved HTML page, --url says where it came from.`
+The page's whole site is run, for its model, quality and warnings; --alone is
+quicker. For a saved HTML page, --url says where it came from.`
 
 type inspectFlags struct {
 	spec              input.Spec
@@ -88,6 +88,9 @@ func (f *inspectFlags) run(cmd *cobra.Command) error {
 	}
 	explanation, err := inspect.Explain(inspect.Request{
 		Responses: in.responses, URL: saved.Original(f.url), Alone: f.alone, Models: models, Saved: isSaved,
+		Run: func(site string, read func(string) error) error {
+			return job.Preview(cmd.Context(), set, site, f.models, read)
+		},
 	})
 	if err = errors.Join(err, cmd.Context().Err()); err != nil {
 		return err

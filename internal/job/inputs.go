@@ -20,8 +20,10 @@ func (j *job) resolveInputs(ctx context.Context) (err error) {
 	spec := j.Input
 	spec.Scratch = j.work
 	spec.Exclude = append(slices.Clone(spec.Exclude), j.Out, j.work.Location(""))
-	if j.inputs, err = j.resolve(ctx, spec); err != nil {
-		return err
+	if j.inputs = j.opened; j.inputs == nil {
+		if j.inputs, err = j.resolve(ctx, spec); err != nil {
+			return err
+		}
 	}
 	if n := len(j.inputs.Ignored); n > 0 {
 		j.Log.Info(fmt.Sprintf("ignoring files that are neither archives nor pages: %s", someOf(j.inputs.Ignored)))

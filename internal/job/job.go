@@ -208,7 +208,9 @@ func (j *job) removeWork() error {
 	if !j.writesReport() || j.manifest.Rows != nil && !j.manifest.Complete {
 		return nil
 	}
-	j.inputs.Close()
+	if j.opened == nil {
+		j.inputs.Close()
+	}
 	// On Windows a held lock keeps its folder, which then goes with the cleanups.
 	for _, dir := range []string{scanDir, extractDir} {
 		if err := j.work.RemoveAll(dir); err != nil {

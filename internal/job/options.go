@@ -87,6 +87,9 @@ type Options struct {
 	// Log is told of damaged inputs and of what a resumed job skips.
 	Log *slog.Logger
 
+	// opened, if not nil, is what Input would resolve to. It stays the caller's.
+	opened *input.Set
+
 	// Tests inject faults through these.
 	wrapFolder func(store.Folder) store.Folder
 	gate       func(url string, body []byte) bool

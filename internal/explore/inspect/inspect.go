@@ -11,9 +11,11 @@ import (
 
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/scan/gate"
+	"github.com/threadmill/threadmill/internal/site/check"
 	"github.com/threadmill/threadmill/internal/site/fit"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -21,8 +23,9 @@ import (
 
 // A Request names the page to explain.
 type Request struct {
-	// Responses yields the input. It is read again for each round of the sample.
 	Responses iter.Seq[*archive.Response]
+	// Run runs the job on one site of the same input, and shows its output folder to read.
+	Run func(site string, read func(dir string) error) error
 	// URL is the page's. If it is empty, the first HTML page is taken.
 	URL string
 	// Saved says that the input is one saved page, and URL where it came from.
@@ -46,6 +49,11 @@ type Explanation struct {
 	// Models are those of the page's site. Given says that a user supplied them.
 	Models []forum.Model
 	Given  bool
+	// Blank says that nothing could be learned, so that the model is one to fill in.
+	Blank    bool
+	Verdicts []Verdict
+	// Resolved is the page's row in a run of its whole site, if there was one.
+	Resolved *table.Page
 	// Reason says why the page has its type.
 	Reason string
 	Page   forum.Page
@@ -57,37 +65,47 @@ type Explanation struct {
 // Explain finds the requested page and reads it as a run does.
 func Explain(r Request) (*Explanation, error) {
 	e := &Explanation{}
-	page, sampler, err := e.find(r)
+	page, err := e.find(r)
 	if err != nil {
 		return nil, err
 	}
-	if e.Models, e.Given = r.Models[urls.Site(page.URL)]; !e.Given {
-		sample := []*tree.Page{page}
-		if e.SitePages > 1 && !r.Alone {
-			sample = drawSample(r.Responses, sampler)
+	site, alone := urls.Site(page.URL), e.SitePages == 1 || r.Alone
+	e.Models, e.Given = r.Models[site]
+	if !alone {
+		if err := r.Run(site, e.readRun); err != nil {
+			return nil, err
 		}
-		e.Models = fit.Learn(sample)
+	} else if !e.Given {
+		e.Models = fit.Learn([]*tree.Page{page})
 	}
+	if err := e.read(page); err != nil {
+		return nil, err
+	}
+	if alone {
+		e.checkAlone(check.SymptomOf([]*tree.Page{page}))
+	}
+	return e, nil
+}
+
+func (e *Explanation) read(page *tree.Page) error {
 	e.Candidates = post.Explain(page)
-	if len(e.Models) == 0 {
+	if len(e.Models) == 0 || e.Blank {
 		e.Page = forum.Page{Type: forum.OtherPage, Lang: page.Lang()}
 		e.Reason = "no page that was read shows posts, or a list of threads or boards"
-		return e, nil
+		return nil
 	}
 	site, err := observe.New(e.Models)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		e.Page, e.Reason = site.Explain(page)
 	}
-	e.Page, e.Reason = site.Explain(page)
-	return e, nil
+	return err
 }
 
 func isPage(r *archive.Response) bool { return r.HTML && r.Status == http.StatusOK }
 
-// find returns the latest capture of the page, and a sampler that has seen its site.
-func (e *Explanation) find(r Request) (*tree.Page, *fit.Sampler, error) {
+// find returns the latest capture of the page.
+func (e *Explanation) find(r Request) (*tree.Page, error) {
 	var page *tree.Page
-	var sampler fit.Sampler
 	wanted, missing := r.URL, error(nil)
 	for response := range r.Responses {
 		url := response.URL
@@ -108,7 +126,6 @@ func (e *Explanation) find(r Request) (*tree.Page, *fit.Sampler, error) {
 			continue
 		}
 		e.SitePages++
-		sampler.Add(url)
 		if isWanted && (page == nil || response.CapturedAt.After(page.CapturedAt)) {
 			page = tree.ParsePage(url, response.Text(), response.CapturedAt, response.Truncated)
 			e.URL, e.CapturedAt, e.Cut = url, page.CapturedAt, page.Truncated || page.Cut()
@@ -117,13 +134,13 @@ func (e *Explanation) find(r Request) (*tree.Page, *fit.Sampler, error) {
 	}
 	switch {
 	case page != nil:
-		return page, &sampler, nil
+		return page, nil
 	case missing != nil:
-		return nil, nil, missing
+		return nil, missing
 	case r.URL == "":
-		return nil, nil, errors.New("the input holds no HTML page")
+		return nil, errors.New("the input holds no HTML page")
 	}
-	return nil, nil, fmt.Errorf("the input has no capture of %s; it has %d other pages of that site", r.URL, e.SitePages)
+	return nil, fmt.Errorf("the input has no capture of %s; it has %d other pages of that site", r.URL, e.SitePages)
 }
 
 func whyNoPage(r *archive.Response) error {
@@ -134,29 +151,4 @@ func whyNoPage(r *archive.Response) error {
 		return fmt.Errorf("%s was answered with HTTP status %d, so it is not read", r.URL, r.Status)
 	}
 	return fmt.Errorf("%s is not HTML, but %q", r.URL, r.ContentType)
-}
-
-// sampleRounds is the first sample and the three that complete it.
-const sampleRounds = 4
-
-func drawSample(responses iter.Seq[*archive.Response], sampler *fit.Sampler) []*tree.Page {
-	var sample []*tree.Page
-	next := sampler.Sample()
-	for round := 0; round < sampleRounds && len(next) > 0; round++ {
-		wanted := map[string]bool{}
-		for _, url := range next {
-			wanted[urls.Key(url)] = true
-		}
-		start := len(sample)
-		for r := range responses {
-			if key := urls.Key(r.URL); wanted[key] && isPage(r) {
-				sample = append(sample, tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated))
-				if delete(wanted, key); len(wanted) == 0 {
-					break
-				}
-			}
-		}
-		next = sampler.More(sample[start:])
-	}
-	return sample
 }

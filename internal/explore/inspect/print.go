@@ -39,6 +39,7 @@ func (e *Explanation) Print(w io.Writer) error {
 	p := printer{bufio.NewWriter(w)}
 	fmt.Fprintln(p, "Page")
 	e.printPage(p)
+	e.printVerdicts(p)
 	e.printModel(p)
 	printPosts(p, e.Page.Posts)
 	printLists(p, &e.Page)
@@ -79,6 +80,9 @@ func (e *Explanation) printPage(p printer) {
 		p.line("thread", "%q, id %s", t.Title, t.ID)
 		p.line("first page", "%s", t.URL)
 	}
+	if r := e.Resolved; r != nil && (r.PageType != string(page.Type) || page.Thread != nil && r.ThreadID != page.Thread.ID) {
+		p.line("resolved", "beside the site's other pages, its type is %s and its thread %s", r.PageType, cmp.Or(r.ThreadID, "none"))
+	}
 	if b := page.Board; b != nil {
 		p.line("board", "%q, %s", b.Name, b.URL)
 	}
@@ -98,6 +102,23 @@ func (e *Explanation) printPage(p printer) {
 	}
 }
 
+func (e *Explanation) printVerdicts(p printer) {
+	if len(e.Verdicts) > 0 {
+		p.heading("Checks")
+	}
+	for _, v := range e.Verdicts {
+		if len(e.Verdicts) > 1 {
+			p.line("forum", "%s", v.BasePath)
+		}
+		if v.Quality != nil {
+			p.line("quality", "%.2f", *v.Quality)
+		}
+		for _, warning := range v.Warnings {
+			p.line("warning", "%s", warning)
+		}
+	}
+}
+
 func describeFlip(flip *forum.Flip) string {
 	if flip == nil {
 		return ", with no pagination"
@@ -111,7 +132,7 @@ func describeFlip(flip *forum.Flip) string {
 
 func (e *Explanation) printModel(p printer) {
 	i := slices.IndexFunc(e.Models, func(m forum.Model) bool { return m.BasePath == e.Page.BasePath })
-	if i < 0 {
+	if i < 0 || e.Blank {
 		return
 	}
 	model := e.Models[i]

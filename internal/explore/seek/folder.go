@@ -31,6 +31,9 @@ type Summary struct {
 	Pages   int64  `parquet:"pages"`
 	Threads int64  `parquet:"threads"`
 	Posts   int64  `parquet:"posts"`
+	// Quality is the lowest of the forums', and Warnings has those of all.
+	Quality  *float64 `parquet:"quality"`
+	Warnings []string `parquet:"warnings,list"`
 }
 
 // Open opens the local output folder dir.
@@ -59,6 +62,10 @@ func Open(dir string) (*Folder, error) {
 		site.Pages += forum.Pages
 		site.Threads += forum.Threads
 		site.Posts += forum.Posts
+		site.Warnings = append(site.Warnings, forum.Warnings...)
+		if site.Quality == nil || forum.Quality != nil && *forum.Quality < *site.Quality {
+			site.Quality = forum.Quality
+		}
 	}
 	return f, nil
 }

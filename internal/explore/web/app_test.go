@@ -71,6 +71,8 @@ func TestPages(t *testing.T) {
 		{kites + "/flips", 200, "/W/d/W-d", ""},
 		{kites + "/regexes", 200, `kites\.example/t/\d&#43;`, ""},
 		{"/site/" + tabletest.Tea, 302, "/threads", ""},
+		{"/", 200, "1 warning", ""},
+		{"/site/" + tabletest.Tea + "/threads", 200, "whose quality is 0.62", "<b>bold"},
 		{"/search?q=bamboo&author=bo", 200, "<mark>Bamboo, bamboo</mark>!", "better"},
 		{"/search?q=wind&page=40", 302, "page=6", ""},
 		{"/search?q=zebra", 200, "No post matches", ""},

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"html/template"
 	"io/fs"
 	"net/http"
@@ -35,7 +36,7 @@ type link struct{ Text, URL string }
 
 func parseTemplates() (map[string]*template.Template, error) {
 	layout, err := template.New("layout.html").Funcs(template.FuncMap{
-		"number": number, "plural": plural, "when": when, "path": sitePath, "isWeb": isWeb, "short": shortURL,
+		"number": number, "plural": plural, "when": when, "path": sitePath, "isWeb": isWeb, "short": shortURL, "share": share,
 		"deref": func(b *bool) bool { return b != nil && *b },
 		"link":  func(text, url string) link { return link{text, url} },
 	}).ParseFS(assets, "templates/layout.html")
@@ -91,6 +92,13 @@ func number(value any) string {
 		n = int64(v)
 	}
 	return humanize.Comma(n)
+}
+
+func share(value *float64) string {
+	if value == nil {
+		return unknown
+	}
+	return fmt.Sprintf("%.2f", *value)
 }
 
 func plural(count any, noun string) string {

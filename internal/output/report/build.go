@@ -12,13 +12,15 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/measure/score"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/site/check"
 )
 
 // These keep the report readable, and under a megabyte. The tables have the rest.
 const (
-	maxForums = 20
-	maxNamed  = 8   // the entries of any other list
-	maxText   = 400 // the characters of a title, regex or message
+	maxForums  = 20
+	maxNamed   = 8    // the entries of any other list
+	maxText    = 400  // the characters of a title, regex or message
+	maxWarning = 1000 // of a warning, which ends in what to do
 )
 
 // Tables is a finished run.
@@ -66,7 +68,7 @@ type builder struct {
 func Build(t Tables) (*Report, error) {
 	b := builder{bySite: map[string][]*Forum{}, languages: map[string]int64{}, Report: &Report{
 		FormatVersion: FormatVersion, Threadmill: t.Manifest.Threadmill, Counts: map[string]int64{}, Published: published,
-		Inputs: int64(len(t.Manifest.Inputs)), FirstInputs: []string{}, Languages: []Count{}, Figures: Figures{}, Forums: []*Forum{},
+		Inputs: int64(len(t.Manifest.Inputs)), FirstInputs: []string{}, Languages: []Count{}, Figures: Figures{}, Forums: []*Forum{}, Warned: []Warned{},
 		JavaScript: []Count{}, Skipped: map[string][]string{}, FirstErrors: []Error{},
 	}}
 	maps.Copy(b.Counts, t.Manifest.Counts)
@@ -124,10 +126,12 @@ func mostFirst(a, b Count) int {
 	return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
 }
 
-func clip(text string) string {
-	if len(text) > maxText {
-		if runes := []rune(text); len(runes) > maxText {
-			return string(runes[:maxText]) + "…"
+func clip(text string) string { return clipTo(text, maxText) }
+
+func clipTo(text string, limit int) string {
+	if len(text) > limit {
+		if runes := []rune(text); len(runes) > limit {
+			return string(runes[:limit]) + "…"
 		}
 	}
 	return text
@@ -149,13 +153,26 @@ func (b *builder) addSite(row table.Site) {
 	b.Totals.Forums++
 	b.Totals.Pages += row.Pages
 	b.Totals.Posts += row.Posts
+	if row.Quality != nil && *row.Quality >= check.Good {
+		b.Totals.GoodPosts += row.Posts
+	}
+	warnings := []string{}
+	for _, warning := range row.Warnings {
+		warnings = append(warnings, clipTo(warning, maxWarning))
+	}
+	if len(warnings) > 0 {
+		b.Totals.Warned++
+		b.Warned = keepFirst(b.Warned, Warned{forumName(row.Site, row.BasePath), row.Posts, row.Quality, warnings}, maxNamed, func(x, y Warned) int {
+			return cmp.Or(cmp.Compare(y.Posts, x.Posts), cmp.Compare(x.Name, y.Name))
+		})
+	}
 	if len(b.Forums) == maxForums && row.Posts < b.Forums[maxForums-1].Posts {
 		return
 	}
 	f := &Forum{
 		Site: row.Site, BasePath: row.BasePath, Engine: clip(row.Engine), Lang: clip(row.Lang), Pages: row.Pages, Posts: row.Posts,
 		EntryURL: clip(row.EntryURL), Index: clipList(row.IndexRegexes), Thread: clipList(row.ThreadRegexes), Flip: clipList(row.FlipRegexes),
-		DropParams: clipList(row.DropParams), Gaps: []Gap{}, Figures: Figures{}, model: row.Model,
+		DropParams: clipList(row.DropParams), Gaps: []Gap{}, Figures: Figures{}, model: row.Model, Quality: row.Quality, Warnings: warnings,
 	}
 	b.Forums = keepFirst(b.Forums, f, maxForums, func(x, y *Forum) int {
 		return cmp.Or(cmp.Compare(y.Posts, x.Posts), cmp.Compare(x.Site, y.Site), cmp.Compare(x.BasePath, y.BasePath))

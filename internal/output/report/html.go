@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"embed"
+	"fmt"
 	"html/template"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/threadmill/threadmill/internal/measure/score"
+	"github.com/threadmill/threadmill/internal/site/check"
 )
 
 //go:embed page
@@ -20,7 +22,8 @@ var pageFiles embed.FS
 func (r *Report) HTML() ([]byte, error) {
 	page, err := template.New("report.html").Funcs(template.FuncMap{
 		"number": humanize.Comma, "plural": plural, "join": strings.Join,
-		"words": func(name string) string { return strings.ReplaceAll(name, "_", " ") },
+		"quality": func(q *float64) string { return fmt.Sprintf("quality %.2f", *q) },
+		"words":   func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 	}).ParseFS(pageFiles, "page/*.html")
 	if err != nil {
 		return nil, err
@@ -77,6 +80,9 @@ func (v view) NotShown() int64 { return v.Totals.Forums - int64(len(v.Forums)) }
 
 // MoreInputs counts the inputs that are not named.
 func (v view) MoreInputs() int64 { return v.Inputs - int64(len(v.FirstInputs)) }
+
+// Good is the quality from which a forum counts as good.
+func (view) Good() float64 { return check.Good }
 
 // MainLanguages returns the most common languages.
 func (v view) MainLanguages() []Count { return v.Languages[:min(len(v.Languages), maxNamed)] }

@@ -31,6 +31,8 @@ type Report struct {
 	Published []Published `json:"published_on_other_sites"`
 	// Forums are those with the most posts.
 	Forums []*Forum `json:"largest_forums"`
+	// Warned are the largest of the forums that have warnings.
+	Warned []Warned `json:"largest_warned_forums"`
 	// JavaScript names the sites with the most pages that need it.
 	JavaScript []Count `json:"sites_needing_javascript"`
 	// Skipped names the first few forums for each reason not to replay crawls.
@@ -44,6 +46,9 @@ type Totals struct {
 	Pages  int64 `json:"pages"`
 	Posts  int64 `json:"posts"`
 	Errors int64 `json:"errors"`
+	// Warned counts the forums with warnings, and GoodPosts the posts of those of good quality.
+	Warned    int64 `json:"forums_warned"`
+	GoodPosts int64 `json:"posts_of_good_forums"`
 	Holdings
 }
 
@@ -68,12 +73,14 @@ type Count struct {
 // A Forum is one forum in detail. Where a site has several, the holdings and
 // gaps of each are those of the whole site.
 type Forum struct {
-	Site     string `json:"site"`
-	BasePath string `json:"base_path"`
-	Engine   string `json:"engine,omitempty"`
-	Lang     string `json:"lang,omitempty"`
-	Pages    int64  `json:"pages"`
-	Posts    int64  `json:"posts"`
+	Site     string   `json:"site"`
+	BasePath string   `json:"base_path"`
+	Engine   string   `json:"engine,omitempty"`
+	Lang     string   `json:"lang,omitempty"`
+	Pages    int64    `json:"pages"`
+	Posts    int64    `json:"posts"`
+	Quality  *float64 `json:"quality,omitempty"`
+	Warnings []string `json:"warnings"`
 	Holdings
 	EntryURL   string    `json:"entry_url,omitempty"`
 	Index      []string  `json:"index_regexes"`
@@ -86,6 +93,14 @@ type Forum struct {
 	Figures Figures `json:"figures"`
 
 	model string
+}
+
+// Warned is a forum whose result failed a check.
+type Warned struct {
+	Name     string   `json:"name"`
+	Posts    int64    `json:"posts"`
+	Quality  *float64 `json:"quality,omitempty"`
+	Warnings []string `json:"warnings"`
 }
 
 // A Gap is a board or thread of which the forum lists more than the archive holds.

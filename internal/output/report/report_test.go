@@ -40,7 +40,8 @@ func run(sites int, basis string) Tables {
 	return Tables{
 		Manifest: &table.Manifest{Threadmill: "test", Counts: map[string]int64{"html_pages": 1234567}, Inputs: []table.Input{{Name: hostile}}},
 		Sites: perSite(sites, func(site string, i int) []table.Site {
-			return []table.Site{{Site: site, BasePath: "/", Posts: int64(i + 1), Pages: 2, Engine: hostile, EntryURL: "javascript:" + hostile,
+			return []table.Site{{Site: site, BasePath: "/", Posts: int64(i + 1), Pages: 2, Quality: new(0.91 + 0.02*float64(i%5)), Warnings: []string{"Look at " + hostile}[:1-min(i%5/2, 1)],
+				Engine: hostile, EntryURL: "javascript:" + hostile,
 				ThreadRegexes: []string{`/t/\d+` + hostile}, Model: `{"templates": [{"posts": {"record": "div.post<script>"}}]}`}}
 		}),
 		Boards: perSite(sites, func(site string, _ int) []Board {
@@ -87,6 +88,7 @@ func TestPageShowsTheRunInOrder(t *testing.T) {
 	_, rest, _ := render(t, run(5, score.Measured))
 	for _, want := range []string{
 		"<dd>15</dd>", "5 complete, 5 with a known gap", "list 5 more threads", "posts of 6 pages",
+		"12 of 15 posts", "warnings on 2 forums", "site1.test", "quality 0.93", "Look at",
 		"measured against the truth", "Threadmill</th><td><b>99.9</b>", "BFS", "<polyline", "<td>1,234</td>",
 		"3 forums not replayed, with too few archived pages", "measured on other sites", "98.96%",
 		"site4.test", `/t/\d&#43;`, "div.post", "2 of 9 threads", "Cut short", "3 of 5 posts", "<td>77</td>", "1,234,567",
