@@ -17,7 +17,7 @@ import (
 	"github.com/threadmill/threadmill/internal/measure/synth"
 )
 
-var scale = flag.Int("scale", 20_000, "the most sites, and the most posts, in BenchmarkMemory")
+var scale = flag.Int("scale", 20_000, "the most sites, posts and pages in BenchmarkMemory")
 
 func streamWARC(b *testing.B, pages iter.Seq[synth.Page]) string {
 	file, err := os.Create(filepath.Join(b.TempDir(), "crawl.warc.gz"))
@@ -80,7 +80,7 @@ func BenchmarkMemory(b *testing.B) {
 	for _, shape := range []struct {
 		name  string
 		pages func(n int) iter.Seq[synth.Page]
-	}{{"sites", smallSites}, {"posts", largeForum}} {
+	}{{"sites", smallSites}, {"posts", largeForum}, {"pages", manyPages}} {
 		for _, n := range []int{*scale / 10, *scale} {
 			b.Run(fmt.Sprintf("%s=%d", shape.name, n), func(b *testing.B) {
 				path := streamWARC(b, shape.pages(n))
@@ -127,5 +127,12 @@ func largeForum(n int) iter.Seq[synth.Page] {
 	const postsInThread = 20
 	o := plainForum("http://forum.test", n/postsInThread)
 	o.Posts, o.Lean = postsInThread, true
+	return synth.New(o).Pages()
+}
+
+// manyPages yields one site of n threads, each a page with one post, and their indexes.
+func manyPages(n int) iter.Seq[synth.Page] {
+	o := plainForum("http://forum.test", n)
+	o.Posts, o.Lean = 1, true
 	return synth.New(o).Pages()
 }

@@ -168,6 +168,7 @@ func (s *site) learnFromSample() []forum.Model {
 	s.symptom = check.SymptomOf(pages)
 	crash := guard(func() { result = s.learner(slices.Clone(pages)) })
 	if crash == nil {
+		s.samplePosts = result.Posts
 		return result.Models
 	}
 	sound := slices.DeleteFunc(slices.Clone(pages), func(p *tree.Page) bool {

@@ -1,4 +1,4 @@
-// Package treepath learns the wrappers of package wrap from example values, and
+// Package treepath learns the wrappers of package wrapper from example values, and
 // turns the elements that they find into tuples.
 //
 // Learning has three steps. Each example tuple is given the smallest record that

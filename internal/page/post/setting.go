@@ -74,7 +74,14 @@ const maxShellText = 1000
 
 // needsJavaScript reports a thread's address that gives little but scripts.
 func needsJavaScript(p *tree.Page, set setting) bool {
-	if !set.isThread() || len(p.Text(tree.Root)) > maxShellText {
+	return set.isThread() && isShell(p, set.discussion)
+}
+
+// IsShell reports a page that has little but scripts.
+func IsShell(p *tree.Page) bool { return isShell(p, false) }
+
+func isShell(p *tree.Page, markedAsThread bool) bool {
+	if len(p.Text(tree.Root)) > maxShellText {
 		return false
 	}
 	// An error page has little text as well, but keeps the site's links.
@@ -88,7 +95,7 @@ func needsJavaScript(p *tree.Page, set setting) bool {
 			links++
 		}
 	}
-	return scripts > 0 && (links <= maxShellLinks || set.discussion)
+	return scripts > 0 && (links <= maxShellLinks || markedAsThread)
 }
 
 // HasThreadAddress reports whether a page's address says that it is a forum's thread.

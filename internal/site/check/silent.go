@@ -12,13 +12,13 @@ import (
 // A Symptom is what the pages with a thread's address show in place of posts.
 // The zero value says that there are no such pages.
 type Symptom struct {
-	example   string
-	loginWall bool
+	example             string
+	loginWall, scripted bool
 }
 
 // SymptomOf looks at a site's sample, which is in the order of its URLs.
 func SymptomOf(pages []*tree.Page) (s Symptom) {
-	threads, walls := 0, 0
+	threads, walls, shells := 0, 0, 0
 	for _, p := range pages {
 		if !post.HasThreadAddress(p) {
 			continue
@@ -28,9 +28,11 @@ func SymptomOf(pages []*tree.Page) (s Symptom) {
 		}
 		if isLoginWall(p) {
 			walls++
+		} else if post.IsShell(p) {
+			shells++
 		}
 	}
-	s.loginWall = 2*walls > threads
+	s.loginWall, s.scripted = 2*walls > threads, 2*shells > threads
 	return s
 }
 
@@ -53,6 +55,9 @@ func (s Symptom) Warning() string {
 	if s.loginWall {
 		return "no posts: threads are behind a login wall, such as " + s.example + " (capture the site while logged in)"
 	}
+	if s.scripted {
+		return "no posts: only JavaScript shows them, such as on " + s.example + " (capture the site with a browser, or the pages that it serves to search engines)"
+	}
 	return warning("no posts: no layout of posts was found on pages with a thread's URL", s.example, "write one in templates")
 }
 
@@ -62,7 +67,7 @@ func (t *Tally) SetSymptom(s Symptom) { t.symptom = s }
 func (t *Tally) whyNoPosts() string {
 	switch {
 	case t.scripted.failed > 0:
-		return "no posts: only JavaScript shows them, such as on " + t.scripted.example + " (capture the site with a browser, or the pages that it serves to search engines)"
+		return Symptom{example: t.scripted.example, scripted: true}.Warning()
 	case t.symptom.LooksLikeForum():
 		return t.symptom.Warning()
 	case t.counters[empty].failed > 0:
