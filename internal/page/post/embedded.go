@@ -14,6 +14,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/post/prose"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/markdown"
 	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -170,6 +171,7 @@ func (h *harvest) add(object map[string]any, within int) bool {
 func (h *harvest) setText(post *forum.Post, text string) {
 	if !strings.Contains(text, "</") && !strings.Contains(text, "<br") {
 		post.Text = html.UnescapeString(strings.ReplaceAll(text, "\r\n", "\n"))
+		post.Markdown = markdown.Document{Text: post.Text}.String()
 		return
 	}
 	fragment := tree.ParsePage(h.page.URL, text, h.page.CapturedAt, false)
@@ -177,4 +179,5 @@ func (h *harvest) setText(post *forum.Post, text string) {
 	reader := prose.Reader{Page: fragment, Lang: h.page.Lang(), Earlier: h.posts}
 	body := reader.Read(tree.Root, fragment.End(tree.Root), nil, post.Author)
 	post.Text, post.Quotes, post.Signature, post.Links, post.HTML = body.Text, body.Quotes, body.Signature, body.Links, text
+	post.Markdown = body.Markdown
 }

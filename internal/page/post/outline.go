@@ -321,7 +321,7 @@ func (o *outline) span(t *tree.Tree) Span {
 func (o *outline) post(p *tree.Page, body prose.Body, order dates.Order) forum.Post {
 	post := forum.Post{
 		NativeID: o.id, Permalink: o.permalink, ReplyToNativeID: cmp.Or(o.replyTo, body.ReplyTo), Opening: o.opening, Author: o.author,
-		Text: body.Text, Quotes: body.Quotes, Signature: body.Signature, Links: body.Links,
+		Text: body.Text, Markdown: body.Markdown, Quotes: body.Quotes, Signature: body.Signature, Links: body.Links,
 		HTML: o.html(), Truncated: isCut(p, o.body),
 	}
 	if o.signature != tree.None {

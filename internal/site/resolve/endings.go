@@ -11,6 +11,7 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/page/post/signature"
 	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/text/markdown"
 )
 
 // This file finds the signatures and footers that have no markup of their own:
@@ -99,7 +100,9 @@ func (e Endings) Cut(basePath string, p *forum.Post) {
 	if own == len(whole) {
 		return
 	}
-	p.Text = strings.TrimSpace(whole[:own])
+	if p.Text = strings.TrimSpace(whole[:own]); p.Markdown != "" {
+		p.Markdown = markdown.CutEnding(p.Markdown, p.Text, whole[own:])
+	}
 	if p.Signature == "" {
 		p.Signature = signature.WithoutRule(strings.TrimSpace(whole[own:footer]))
 	}

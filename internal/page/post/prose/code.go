@@ -71,6 +71,12 @@ func (w *walker) skipLineNumbers(box tree.Node) {
 	}
 }
 
+// hasGutter reports a box whose first text is a line number that was left out.
+func (w *walker) hasGutter(box tree.Node) bool {
+	next, _ := slices.BinarySearch(w.without, box)
+	return next < len(w.without) && w.without[next] < w.t.End(box) && w.t.IsText(w.without[next]) && startsWithDigit(w.t, box)
+}
+
 func startsWithDigit(t *tree.Tree, box tree.Node) bool {
 	const reach = 10
 	for n := box; n < min(t.End(box), box+reach); n++ {

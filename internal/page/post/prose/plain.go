@@ -8,18 +8,24 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/signature"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/markdown"
 )
 
-// splitPlainText sets apart what only the text marks: a signature under a
-// rule, an edit notice, and lines quoted as in mail.
-func (w *walker) splitPlainText() {
-	w.Text = w.withoutEditNotice(w.Text)
+// finish sets apart what only the text marks: a signature under a rule, an edit
+// notice, and lines quoted as in mail.
+func (w *walker) finish() Body {
+	whole := w.out.String()
+	w.Text = w.withoutEditNotice(whole)
 	if own, signed, found := signature.Cut(w.Text); found && w.Signature == "" {
 		w.Text, w.Signature = w.withoutEditNotice(own), signed
 	}
-	if strings.Contains(w.Text, ">") || strings.Contains(w.Text, "＞") {
-		w.splitMailQuotes()
+	text, start := w.Text, w.out.start()+strings.Index(whole, w.Text)
+	var quoted []markdown.Mark
+	if strings.Contains(text, ">") || strings.Contains(text, "＞") {
+		quoted = w.splitMailQuotes()
 	}
+	w.Markdown = w.out.document(text, start, quoted).String()
+	return w.Body
 }
 
 func (w *walker) withoutEditNotice(text string) string {
@@ -37,9 +43,14 @@ func (w *walker) withoutEditNotice(text string) string {
 	return text
 }
 
-func (w *walker) splitMailQuotes() {
+// splitMailQuotes returns marks for the lines that it takes out of the text.
+func (w *walker) splitMailQuotes() (marks []markdown.Mark) {
 	var own []string
 	lines := strings.Split(w.Text, "\n")
+	starts := make([]int, len(lines)+1)
+	for i, line := range lines {
+		starts[i+1] = starts[i] + len(line) + 1
+	}
 	for i := 0; i < len(lines); {
 		var quoted []string
 		start := i
@@ -58,10 +69,18 @@ func (w *walker) splitMailQuotes() {
 		var source attribution
 		if last >= 0 && w.isLeadIn(own[last]) {
 			source.readLine(own[last], w.Lang)
+			leadIn := starts[max(0, start-(len(own)-last))]
+			marks = append(marks, markdown.Mark{Kind: markdown.Omit, At: leadIn, N: starts[start] - 1 - leadIn})
 			own = own[:last]
 		} else if w.isPrompt(quoted) {
 			own = append(own, lines[start:i]...)
 			continue
+		}
+		for line, author := start, source.author; line < i; line, author = line+1, "" {
+			prefix := lines[line][:len(lines[line])-len(quoted[line-start])]
+			depth := strings.Count(prefix, ">") + strings.Count(prefix, "＞")
+			marks = append(marks, markdown.Mark{Kind: markdown.QuotedLine, At: starts[line], N: depth, Value: author},
+				markdown.Mark{Kind: markdown.Omit, At: starts[line], N: len(prefix)})
 		}
 		if text := strings.TrimSpace(strings.Join(quoted, "\n")); text != "" {
 			w.Quotes = append(w.Quotes, forum.Quote{Author: source.author, Text: text})
@@ -70,4 +89,5 @@ func (w *walker) splitMailQuotes() {
 	if len(own) < len(lines) {
 		w.Text = strings.TrimSpace(strings.ReplaceAll(strings.Join(own, "\n"), "\n\n\n", "\n\n"))
 	}
+	return marks
 }

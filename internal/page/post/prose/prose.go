@@ -21,6 +21,7 @@ import (
 // A Body is the content of a post.
 type Body struct {
 	Text      string
+	Markdown  string
 	Quotes    []forum.Quote
 	Signature string
 	Links     []string
@@ -54,9 +55,7 @@ func (r *Reader) Read(body, end tree.Node, without []tree.Node, author string) B
 		w.out.gap(paragraphGap)
 		w.siblings(next, end)
 	}
-	w.Text = w.out.String()
-	w.splitPlainText()
-	return w.Body
+	return w.finish()
 }
 
 // Signature renders the box of a signature, with its quotes left in place.
@@ -79,6 +78,8 @@ type walker struct {
 	coding   int // depth of code
 	// codeLines and styledLines begin with ">": in code, and in an element of their own.
 	codeLines, styledLines []string
+	table                  table // of data, being read
+	fenced                 bool
 	passage                tree.Node   // the innermost quote being read
 	quoting                int         // depth of quotes
 	header                 attribution // of the quote being read, or of the one that comes next
@@ -92,7 +93,7 @@ func (w *walker) siblings(first, end tree.Node) {
 		case !w.t.IsText(child):
 			w.element(child)
 		case w.isSkipped(child):
-		case w.verbatim > 0:
+		case w.verbatim > 0 && !w.out.inCell:
 			w.out.verbatim(codeSpaces.Replace(w.t.Data(child)))
 		default:
 			if w.out.startsLine() {
@@ -109,7 +110,7 @@ func (w *walker) element(n tree.Node) {
 	tag := w.t.Tag(n)
 	switch tag {
 	case atom.Br:
-		if w.verbatim > 0 {
+		if w.verbatim > 0 && !w.out.inCell {
 			w.out.verbatim("\n")
 		} else {
 			w.out.lineBreak()
@@ -117,11 +118,12 @@ func (w *walker) element(n tree.Node) {
 		return
 	case atom.Iframe, atom.Video, atom.Audio, atom.Object, atom.Embed:
 		w.HasMedia = true
+		w.player(n)
 	case atom.Rt, atom.Rp, atom.Rtc:
 		return
 	}
 	if source, found := formula(w.t, n); found {
-		w.out.words(source)
+		w.formula(n, source)
 		return
 	}
 	class := hints.Of(w.t, n)
@@ -183,7 +185,7 @@ func (w *walker) content(n tree.Node, class hints.Class) {
 		w.coding++
 		defer func() { w.coding-- }()
 	}
-	w.children(n)
+	w.marked(n, class, code)
 	if code && w.coding == 1 || !w.t.IsBlock(n) && w.t.Tag(n) != atom.A || class.Has(hints.Quote) {
 		w.noteMarkedLines(w.out.text[min(start, len(w.out.text)):], code)
 	}
@@ -246,6 +248,8 @@ func (w *walker) image(n tree.Node, class hints.Class) {
 	isSign := alt != "" && len(alt) <= maxEmoticon && !unicode.IsLetter(first) && !strings.Contains(alt, " ")
 	if isSign && (drawn || unicode.Is(unicode.So, first) || first == ':' || first == ';') {
 		w.out.words(alt)
+	} else if !class.Has(hints.Emoji|hints.Avatar) && !strings.Contains(w.t.Attr(n, "src"), "/smil") {
+		w.picture(n, alt)
 	}
 	w.HasMedia = w.HasMedia || w.quoting == 0
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/text/dates"
+	"github.com/threadmill/threadmill/internal/text/markdown"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -219,10 +220,12 @@ func (w *walker) quote(n tree.Node) {
 		w.header.readAttributes(w.t, n)
 	}
 	outerPassage := w.passage
-	w.quoting, w.passage = w.quoting+1, n
+	outerTable, fenced := w.table, w.fenced
+	w.quoting, w.passage, w.table, w.fenced = w.quoting+1, n, table{}, false
 	w.children(n)
-	w.quoting, w.passage = w.quoting-1, outerPassage
-	whole := withoutMarks(w.out.String())
+	w.quoting, w.passage, w.table, w.fenced = w.quoting-1, outerPassage, outerTable, fenced
+	written := w.out.String()
+	whole := withoutMarks(written)
 	text := w.withoutHeaderLines(n, whole)
 	if len(text) < len(whole) && w.header.nativeID == "" {
 		w.header.nativeID = w.firstPostLink(n)
@@ -231,6 +234,7 @@ func (w *walker) quote(n tree.Node) {
 	if w.t.Tag(n) != atom.Blockquote && len(w.Quotes) > place+1 {
 		foldHeader(&w.Quotes[place], &w.Quotes[place+1])
 	}
+	w.markQuote(outer, written, whole, w.Quotes[place:])
 	if w.Quotes[place].Text == "" {
 		w.Quotes = slices.Delete(w.Quotes, place, place+1)
 	}
@@ -240,6 +244,38 @@ func (w *walker) quote(n tree.Node) {
 	if w.t.IsBlock(n) {
 		w.out.gap(paragraphGap)
 	}
+}
+
+// markQuote puts the quote that was just read in its place in the outer text. Its
+// text is the end of whole, which is what was written less any ">" before the lines.
+func (w *walker) markQuote(outer *writer, written, whole string, quotes []forum.Quote) {
+	own := quotes[0]
+	if own.Text == "" && len(quotes) > 1 { // a box around other quotes
+		author := quotes[1].Author
+		for _, m := range w.out.marks {
+			if m.Kind == markdown.Quote {
+				m.Value, author = cmp.Or(m.Value, author), ""
+				outer.mark(m)
+			}
+		}
+		return
+	}
+	var omitted []markdown.Mark
+	at, headerLines := 0, strings.Count(whole, "\n")-strings.Count(own.Text, "\n")
+	for i, line := range strings.Split(written, "\n") {
+		switch {
+		case i < headerLines || own.Text == "":
+			omitted = append(omitted, markdown.Mark{Kind: markdown.Omit, At: at, N: len(line)})
+			w.out.dropPictures(w.out.start() + at + len(line))
+		case len(whole) < len(written):
+			omitted = append(omitted, markdown.Mark{Kind: markdown.Omit, At: at, N: len(line) - len(strings.TrimLeft(line, quoteMarks+" "))})
+		}
+		at += len(line) + 1
+	}
+	if own.Text == "" {
+		own.Author = "" // it is in no row, so nothing could give it a pseudonym
+	}
+	outer.mark(markdown.Mark{Kind: markdown.Quote, Value: own.Author, Inner: w.out.document(written, w.out.start(), omitted)})
 }
 
 // foldHeader gives the attribution of a box that holds nothing else to the quote within it.

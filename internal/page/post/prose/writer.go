@@ -2,17 +2,20 @@ package prose
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/threadmill/threadmill/internal/text/markdown"
 )
 
-// The gaps that may be due before the next word, weakest first.
 const (
-	noGap = iota
-	spaceGap
-	cellGap
-	lineGap
-	paragraphGap
+	noGap        = markdown.NoGap
+	spaceGap     = markdown.SpaceGap
+	cellGap      = markdown.CellGap
+	lineGap      = markdown.LineGap
+	paragraphGap = markdown.ParagraphGap
 )
 
 var gaps = [...]string{"", " ", "\t", "\n", "\n\n"}
@@ -21,11 +24,21 @@ var gaps = [...]string{"", " ", "\t", "\n", "\n\n"}
 // code, and a gap is written only once a word follows it.
 type writer struct {
 	text   []byte
-	due    int
+	due    markdown.Gap
 	indent string // due after the gap, if a word follows on this line
+
+	marks []markdown.Mark
+	// shown is the gap that a reader sees. It is not the one due after a picture,
+	// nor in a cell, whose lines the text joins.
+	shown    markdown.Gap
+	pictured bool
+	inCell   bool
 }
 
-func (w *writer) gap(size int) {
+func (w *writer) gap(size markdown.Gap) {
+	if w.shown = max(w.shown, size); w.inCell {
+		size = min(size, spaceGap)
+	}
 	if w.due = max(w.due, size); size >= lineGap {
 		w.indent = ""
 	}
@@ -35,7 +48,10 @@ func (w *writer) startsLine() bool { return w.due >= lineGap || len(w.text) == 0
 
 // lineBreak ends the line; a second one in a row ends the paragraph.
 func (w *writer) lineBreak() {
-	if w.due >= lineGap {
+	if w.shown >= lineGap {
+		w.shown = paragraphGap
+	}
+	if w.due >= lineGap && !w.inCell {
 		w.due = paragraphGap
 	}
 	w.gap(lineGap)
@@ -47,11 +63,45 @@ func (w *writer) verbatim(text string) {
 	}
 	if len(w.text) > 0 {
 		if w.due >= lineGap {
-			w.text = bytes.TrimRight(w.text, " \t\n")
+			w.shorten(len(bytes.TrimRight(w.text, " \t\n")))
 		}
 		w.text = append(w.text, gaps[w.due]...)
 	}
-	w.text, w.due, w.indent = append(append(w.text, w.indent...), text...), noGap, ""
+	if w.pictured || w.inCell && w.shown > w.due {
+		w.mark(markdown.Mark{Kind: markdown.Space})
+	}
+	w.text = append(append(w.text, w.indent...), text...)
+	w.due, w.shown, w.indent, w.pictured = noGap, noGap, "", false
+}
+
+func (w *writer) shorten(size int) {
+	w.text = w.text[:size]
+	markdown.Truncate(w.marks, size)
+}
+
+func (w *writer) mark(m markdown.Mark) {
+	m.At, m.Gap = len(w.text), w.shown
+	w.marks = append(w.marks, m)
+}
+
+func (w *writer) picture(url, description string) {
+	w.mark(markdown.Mark{Kind: markdown.Image, Value: url, Inner: &markdown.Document{Text: description}})
+	w.shown, w.pictured = noGap, true
+}
+
+// dropPictures removes the icons up to the end of a line.
+func (w *writer) dropPictures(end int) {
+	for i := 0; i < len(w.marks) && w.marks[i].At <= end && end > 0; i++ {
+		if m := &w.marks[i]; m.Kind == markdown.Image && (m.At < end || m.Gap < lineGap) {
+			m.Kind = markdown.None
+		}
+	}
+}
+
+// sign writes, right after a word, what Markdown says by other means.
+func (w *writer) sign(text string) {
+	w.mark(markdown.Mark{Kind: markdown.Omit, N: len(text)})
+	w.text = append(w.text, text...)
 }
 
 func (w *writer) words(text string) {
@@ -88,10 +138,25 @@ func (w *writer) lastLine() string {
 }
 
 func (w *writer) dropLastLine() {
-	w.text = bytes.TrimRight(w.text[:bytes.LastIndexByte(w.text, '\n')+1], "\n")
+	w.shorten(len(bytes.TrimRight(w.text[:bytes.LastIndexByte(w.text, '\n')+1], "\n")))
 	w.gap(lineGap)
 }
 
 func (w *writer) String() string {
 	return string(bytes.TrimLeft(bytes.TrimRight(w.text, " \t\r\n"), "\r\n"))
+}
+
+// start returns where String's result begins in the text.
+func (w *writer) start() int { return len(w.text) - len(bytes.TrimLeft(w.text, "\r\n")) }
+
+// document returns the text, which begins at start, with its marks and with more that are in no order.
+func (w *writer) document(text string, start int, more []markdown.Mark) *markdown.Document {
+	for i := range w.marks {
+		w.marks[i].At = max(0, w.marks[i].At-start)
+	}
+	if markdown.Truncate(w.marks, len(text)); len(more) > 0 {
+		w.marks = append(w.marks, more...)
+		slices.SortStableFunc(w.marks, func(a, b markdown.Mark) int { return cmp.Compare(a.At, b.At) })
+	}
+	return &markdown.Document{Text: text, Marks: w.marks}
 }
