@@ -10,6 +10,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/page/post/votes"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -111,4 +112,16 @@ func wholeNumber(text string) *int {
 		return nil
 	}
 	return &number
+}
+
+// place says where the post's votes are to be sought.
+func (o *outline) place() votes.Place {
+	place := votes.Place{Record: Span{Start: o.Start, End: o.End}, Body: o.body, Author: tree.None, Date: tree.None, Frame: o.frame}
+	if o.author != "" {
+		place.Author = o.authorNode
+	}
+	if o.date != nil {
+		place.Date = o.date.Node
+	}
+	return place
 }

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"encoding/json"
 	"html"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/post/prose"
+	"github.com/threadmill/threadmill/internal/page/post/votes"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/markdown"
 	"github.com/threadmill/threadmill/internal/text/words"
@@ -22,11 +24,13 @@ import (
 // The members that may hold each part of a post, the best first. Names are
 // compared in lower case and without underscores.
 var (
-	textKeys   = words.Of("json.text")
-	authorKeys = words.Of("json.author")
-	nameKeys   = words.Of("json.name")
-	dateKeys   = words.Of("json.date")
-	idKeys     = words.Of("json.id")
+	textKeys     = words.Of("json.text")
+	authorKeys   = words.Of("json.author")
+	nameKeys     = words.Of("json.name")
+	dateKeys     = words.Of("json.date")
+	scoreKeys    = words.Of("json.score")
+	acceptedKeys = words.Of("json.accepted")
+	idKeys       = words.Of("json.id")
 )
 
 const (
@@ -55,6 +59,7 @@ func embeddedPosts(p *tree.Page, set setting) []forum.Post {
 			best = h.posts
 		}
 	}
+	votes.Read(p.Tree, nil, best)
 	return best
 }
 
@@ -158,6 +163,10 @@ func (h *harvest) add(object map[string]any, within int) bool {
 		h.titles[strings.TrimPrefix(title, "Re: ")] = true
 	}
 	post.PostedAt = date.Resolve(h.page.CapturedAt, dates.Unknown)
+	post.Score = cmp.Or(votes.Stated(object), votes.Number(scalar(member(object, scoreKeys))))
+	if member(object, acceptedKeys) == true {
+		post.Accepted = new(true)
+	}
 	if within > 1 { // the first post holds all the others
 		post.NestedIn = within
 	}

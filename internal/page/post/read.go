@@ -14,6 +14,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
 	"github.com/threadmill/threadmill/internal/page/post/prose"
+	"github.com/threadmill/threadmill/internal/page/post/votes"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/tree"
@@ -216,6 +217,7 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 		result.ParentPage = outlines[0].parentPage(p)
 	}
 	places := make([]int, len(outlines)) // in result.Posts, from 1
+	voted := make([]votes.Place, 0, len(outlines))
 	parents := nesting(p.Tree, outlines)
 	for i := range outlines {
 		o := &outlines[i]
@@ -231,6 +233,8 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 		result.Posts = append(result.Posts, post)
 		result.Spans = append(result.Spans, o.span(p.Tree))
 		reader.Earlier, places[i] = result.Posts, len(result.Posts)
+		voted = append(voted, o.place())
 	}
+	votes.Read(p.Tree, voted, result.Posts)
 	return result
 }

@@ -53,7 +53,7 @@ type forumTotals struct {
 	basePath              string
 	pages, threads, posts int64
 	postsByLang           map[string]int64
-	// questions counts the threads with an accepted answer.
+	// questions counts the threads that are marked as a question, or have an accepted answer.
 	questions int64
 }
 

@@ -144,7 +144,7 @@ func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
 
 	totals := s.forum(t.basePath)
 	totals.threads++
-	if slices.ContainsFunc(posts, func(p *post) bool { return p.Accepted != nil && *p.Accepted }) {
+	if slices.ContainsFunc(posts, func(p *post) bool { return p.Accepted != nil }) {
 		totals.questions++
 	}
 	totals.posts += of.PostsFound
