@@ -8,6 +8,8 @@ type Template struct {
 	Posts Wrapper `json:"posts"`
 	// Opening finds an opening post that is marked up unlike the replies.
 	Opening *Wrapper `json:"opening,omitempty"`
+	// Comments finds the comments under a post, where they are marked up unlike the posts.
+	Comments *Wrapper `json:"comments,omitempty"`
 	// DateOrder is "dmy", "mdy" or "ymd", or empty where the pages do not settle it.
 	DateOrder string `json:"date_order,omitempty"`
 	// Confidence, from 0 to 1, is how sure it is that pages of this layout

@@ -175,7 +175,7 @@ func (s *site) runnerUp(ctx context.Context, l *loader) ([]forum.Model, error) {
 
 func sameWrappers(a, b []forum.Template) bool {
 	return slices.EqualFunc(a, b, func(x, y forum.Template) bool {
-		return reflect.DeepEqual(x.Posts, y.Posts) && reflect.DeepEqual(x.Opening, y.Opening)
+		return reflect.DeepEqual(x.Posts, y.Posts) && reflect.DeepEqual(x.Opening, y.Opening) && reflect.DeepEqual(x.Comments, y.Comments)
 	})
 }
 

@@ -160,6 +160,9 @@ func (e *Explanation) printModel(p printer) {
 		if template.Opening != nil {
 			printWrapper(p, "opening", *template.Opening)
 		}
+		if template.Comments != nil {
+			printWrapper(p, "comments", *template.Comments)
+		}
 	}
 }
 

@@ -27,6 +27,9 @@ func describeTemplates(templates []forum.Template) []Wrapper {
 		if t.Opening != nil {
 			wrappers = append(wrappers, describeWrapper("opening post", *t.Opening))
 		}
+		if t.Comments != nil {
+			wrappers = append(wrappers, describeWrapper("comments", *t.Comments))
+		}
 	}
 	return wrappers
 }

@@ -39,6 +39,8 @@ const (
 	Aside
 	Advert
 	Count
+	Prefix    // a label before a title
+	Highlight // a word that a search has found
 )
 
 var classIndex = sync.OnceValue(func() map[string]Class {
@@ -66,6 +68,8 @@ var classIndex = sync.OnceValue(func() map[string]Class {
 		Aside:     "class.aside",
 		Advert:    "class.advert",
 		Count:     "class.count",
+		Prefix:    "class.prefix",
+		Highlight: "class.highlight",
 	})
 })
 

@@ -21,7 +21,7 @@ import (
 // nowhere else, and stands closest above the content.
 func (p *Page) Title() string {
 	if p.title == nil {
-		title := stripReplyPrefix(stripPageNumber(p.findTitle()))
+		title := stripReplyPrefix(p.withoutCaption(p.withoutBadges(stripPageNumber(p.findTitle()))))
 		p.title = &title
 	}
 	return *p.title
@@ -36,6 +36,8 @@ func (p *Page) isSiteName(text string) bool {
 
 // titleReach is how far into the first post its subject may stand, in nodes.
 const titleReach = 80
+
+func (p *Page) titleEnd() tree.Node { return min(p.contentStart()+titleReach, tree.Node(p.Len())) }
 
 // A titleSearch scores the texts of the body that stand in the <title>.
 type titleSearch struct {
@@ -53,7 +55,7 @@ type titleSearch struct {
 
 func (p *Page) findTitle() string {
 	s := titleSearch{Page: p, scores: map[string]float64{}, elsewhere: map[string]bool{}}
-	s.end = min(p.contentStart()+titleReach, tree.Node(p.Len()))
+	s.end = p.titleEnd()
 	var rank float64
 	var headingEnd tree.Node
 	for n := p.body(); n < s.end; n++ {
@@ -132,14 +134,18 @@ func (p *Page) titleBonus(text string) float64 {
 	if strings.HasPrefix(p.head.title, text) {
 		bonus += 0.7
 	}
-	path := strings.TrimRight(p.self, "/0123456789")
-	if slug := path[strings.LastIndexByte(path, '/')+1:]; !strings.Contains(path, "?") && urls.SharesWords(slug, text) {
+	if p.isSlugOf(text) {
 		bonus++
 	}
 	if text == p.head.openGraphTitle && text != p.head.title {
 		bonus++
 	}
 	return bonus
+}
+
+func (p *Page) isSlugOf(text string) bool {
+	path := strings.TrimRight(p.self, "/0123456789")
+	return !strings.Contains(path, "?") && urls.SharesWords(path[strings.LastIndexByte(path, '/')+1:], text)
 }
 
 // choose falls back on what the page declares where the body repeats no
@@ -159,21 +165,7 @@ func (s *titleSearch) choose(found string) string {
 	case heading != "" && !s.isSiteName(heading):
 		return heading
 	}
-	longest := ""
-	for _, separator := range []string{" | ", " • ", " :: ", " – ", " — ", " - ", " / ", " » "} {
-		if !strings.Contains(declared, separator) {
-			continue
-		}
-		for part := range strings.SplitSeq(stripPageNumber(declared), separator) {
-			if len(part) > len(longest) && !s.isSiteName(part) && !s.elsewhere[part] {
-				longest = part
-			}
-		}
-		if longest != "" {
-			return longest
-		}
-	}
-	return declared
+	return s.ownPart(declared)
 }
 
 // isTitlePart reports whether text stands in the <title> between separators.

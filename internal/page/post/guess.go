@@ -3,9 +3,12 @@ package post
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -75,6 +78,7 @@ type reading struct {
 	// rows are the records behind the template's posts, and opening the one behind its opening.
 	rows     []detect.Sample
 	opening  *detect.Sample
+	remarks  []detect.Sample
 	layout   *detect.Layout
 	outlines []outline
 	cues     []cue
@@ -96,6 +100,9 @@ func study(p *tree.Page, supported bool) *pageStudy {
 	for _, run := range s.page.Runs() {
 		if len(s.readings) == maxRuns || overlaps(run, rejected) {
 			continue
+		}
+		if r := s.readAround(run); r != nil && hasSign && s.keep(r) {
+			return s
 		}
 		r := s.readRun(run)
 		if r == nil {
@@ -146,7 +153,25 @@ func (s *pageStudy) keep(r *reading) bool {
 		return false
 	}
 	r.template.confidence, s.best = r.confidence(), r
+	s.addRemarks(r)
 	return true
+}
+
+// readAround returns the page's only post if the run is a table or a list in its text, or nil.
+func (s *pageStudy) readAround(run detect.Run) *reading {
+	if !run.IsPlainRows() {
+		return nil
+	}
+	r := s.readLoneIn(s.page.Subtree(tree.Root))
+	if r == nil || !r.layout.BodyLabelled() {
+		return nil
+	}
+	o, text := &r.outlines[0], s.page.Subtree(r.outlines[0].body)
+	if o.date == nil || o.author == "" || text.Holds(o.date.Node) || text.Holds(o.authorNode) ||
+		!text.Holds(run.Records[0].Start) || !text.Holds(run.Records[len(run.Records)-1].Start) {
+		return nil
+	}
+	return r
 }
 
 func (s *pageStudy) readRun(run detect.Run) *reading {
@@ -164,10 +189,34 @@ func (s *pageStudy) addOpening(r *reading) {
 	if layout == nil {
 		return
 	}
-	w := layout.Wrapper()
+	w := withBylineOf(r.template.posts, layout.Wrapper(), []detect.Sample{sample})
 	if o := findOpening(w, s.source(), r.outlines); o != nil && s.isOpening(o, first, layout) {
 		r.template.opening, r.outlines, r.opening = w, slices.Insert(r.outlines, 0, *o), &sample
 	}
+}
+
+// withBylineOf lets an opening's wrapper first seek the author where the replies have
+// theirs, if the openings have one there. Many records show that place better than one.
+func withBylineOf(replies, opening *wrapper.Wrapper, examples []detect.Sample) *wrapper.Wrapper {
+	paths := replies.Field(detect.AuthorField).Paths
+	if len(paths) == 0 || !paths[0].IsMarked() || paths[0].Anchored {
+		return opening
+	}
+	found := 0
+	for i := range examples {
+		if example := &examples[i]; example.SignsAt(example.First(paths[0])) {
+			found++
+		}
+	}
+	if 2*found <= len(examples) {
+		return opening
+	}
+	at := slices.IndexFunc(opening.Fields, func(f wrapper.Field) bool { return f.Name == detect.AuthorField })
+	if at < 0 {
+		at, opening.Fields = len(opening.Fields), append(opening.Fields, wrapper.Field{Name: detect.AuthorField})
+	}
+	opening.Fields[at].Paths = slices.Insert(opening.Fields[at].Paths, 0, paths[0])
+	return opening
 }
 
 // read runs a layout's wrapper on the page, and returns nil if it finds nothing.
@@ -208,9 +257,17 @@ func (s *pageStudy) isOpening(o, reply *outline, layout *detect.Layout) bool {
 		return true
 	}
 	// With no class to go by, the post must be a box of its own, and not the heading of the first reply.
-	repeatsByline := o.author == reply.author && reply.date != nil && o.date.Text == reply.date.Text
+	// One author may well post twice in a day, so there the text must show itself a post's.
+	repeatsByline := o.author == reply.author && reply.date != nil && o.date.Text == reply.date.Text && o.isHeadingOf(reply, p)
 	ownBox := p.End(o.Start) <= reply.Start || p.Title != tree.None && o.Start <= p.Title && p.Title < o.body
 	return !repeatsByline && ownBox && !p.Subtree(o.body).Holds(o.date.Node) && long
+}
+
+// isHeadingOf reports a text that is the thread's title, or the beginning of a post.
+func (o *outline) isHeadingOf(first *outline, p *detect.Page) bool {
+	text := strings.TrimRight(p.Text(o.body), ".… ")
+	return p.Subtree(o.body).Holds(p.Title) || p.Class(o.body).Has(hints.Heading) || p.Title != tree.None && strings.Contains(text, p.Text(p.Title)) ||
+		strings.HasPrefix(p.Text(first.body), text) || p.FreeTextIn(p.Subtree(o.body)) < p.TextIn(p.Subtree(o.body))/2
 }
 
 // readLone reads a page with one post, or with a question and one answer in other markup.

@@ -219,6 +219,10 @@ func nesting(t *tree.Tree, outlines []outline) []int {
 	var open []scope
 	for i := range outlines {
 		o := &outlines[i]
+		if o.isRemark {
+			parents[i] = open[len(open)-1].outline
+			continue
+		}
 		for len(open) > 0 && (open[len(open)-1].end <= o.Start || t.Parent(outlines[open[len(open)-1].outline].Start) == t.Parent(o.Start)) {
 			open = open[:len(open)-1]
 		}
@@ -227,7 +231,7 @@ func nesting(t *tree.Tree, outlines []outline) []int {
 		}
 		// A reply stands in its parent's record, or beside it in a box that has the same kind of box within.
 		end := o.End
-		if box := t.Parent(o.Start); i+1 < len(outlines) && !o.opening && (i == 0 || outlines[i-1].Start < box) {
+		if box := t.Parent(o.Start); i+1 < len(outlines) && !o.opening && !outlines[i+1].isRemark && (i == 0 || outlines[i-1].Start < box) {
 			if inner := t.Parent(outlines[i+1].Start); inner != box && t.Name(inner) == t.Name(box) && firstClass(t, inner) == firstClass(t, box) {
 				end = t.End(box)
 			}

@@ -161,10 +161,11 @@ func (g *group) template() *template {
 // pooled learns one template from the records of all the pages. Should that
 // find clearly fewer posts than one page's own template does, that one is kept.
 func (g *group) pooled() template {
-	var rows, openings []detect.Sample
+	var rows, openings, remarks []detect.Sample
 	best := *g.readings[0].template
 	for _, r := range g.readings {
 		rows = append(rows, detect.Spread(r.rows, max(maxRowsOfPage, maxPooledRows/len(g.readings)))...)
+		remarks = append(remarks, detect.Spread(r.remarks, maxRowsOfPage)...)
 		if r.opening != nil {
 			if best.opening == nil {
 				best.opening = r.template.opening
@@ -179,13 +180,14 @@ func (g *group) pooled() template {
 	if rare*len(openings) < len(g.readings) {
 		best.opening, openings = nil, nil
 	}
+	best.remarks = remarkWrapper(remarks)
 	pooled := best
 	if layout := detect.Analyse(detect.Spread(rows, maxPooledRows)); layout != nil {
 		pooled.posts = layout.Wrapper()
 	}
 	if len(openings) > 1 {
 		if layout := detect.Analyse(openings); layout != nil {
-			pooled.opening = layout.Wrapper()
+			pooled.opening = withBylineOf(pooled.posts, layout.Wrapper(), openings)
 		}
 	}
 	if 20*g.explained(&pooled) < 19*g.explained(&best) {

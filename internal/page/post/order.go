@@ -171,7 +171,7 @@ func (po pageOutlines) inSequence(order dates.Order) bool {
 	rises, falls := false, false
 	for i := range po.outlines {
 		o := &po.outlines[i]
-		if o.date == nil || o.opening {
+		if o.date == nil || o.opening || o.isRemark {
 			continue
 		}
 		if date := resolve(o.date, po.page, order); date != nil {

@@ -24,6 +24,7 @@ type outline struct {
 	body, signature tree.Node
 	without         []tree.Node // furniture and nested replies in the body, in document order
 	opening         bool
+	isRemark        bool // a comment on the post before it
 
 	stamps     []byline.Stamp // all outside the text
 	date       *byline.Stamp
@@ -252,7 +253,7 @@ func (o *outline) findAuthor(field wrapper.Field, lang string) {
 		if o.author, o.authorLink = byline.Name(o.Tree, n, lang); o.author == "" || o.namesOtherPage() {
 			o.author, o.authorLink = "", tree.None
 		}
-		o.authorNode = n
+		o.authorNode, o.author = n, o.author+byline.TripcodeAfter(o.Tree, n)
 		return o.author != ""
 	}
 	for n := range o.All(field.Paths...) {

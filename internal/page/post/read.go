@@ -117,6 +117,7 @@ func Read(sources []forum.Template, p *tree.Page) Result {
 // A template is a forum.Template ready to run.
 type template struct {
 	posts, opening *wrapper.Wrapper // opening may be nil
+	remarks        *wrapper.Wrapper // may be nil
 	order          dates.Order
 	confidence     float64
 	preset         string
@@ -146,6 +147,11 @@ func compile(source forum.Template) (*template, error) {
 			return nil, fmt.Errorf("opening: %w", err)
 		}
 	}
+	if source.Comments != nil {
+		if t.remarks, err = compileWrapper(*source.Comments); err != nil {
+			return nil, fmt.Errorf("comments: %w", err)
+		}
+	}
 	return t, nil
 }
 
@@ -172,6 +178,9 @@ func (t *template) source() forum.Template {
 		opening := t.opening.Source()
 		source.Opening = &opening
 	}
+	if t.remarks != nil {
+		source.Comments = new(t.remarks.Source())
+	}
 	return source
 }
 
@@ -180,8 +189,11 @@ func (t *template) outlines(p *tree.Page) []outline {
 	outlines := findOutlines(t.posts, source{Page: p}, nil)
 	if t.opening != nil {
 		if o := findOpening(t.opening, source{Page: p}, outlines); o != nil {
-			return slices.Insert(outlines, 0, *o)
+			outlines = slices.Insert(outlines, 0, *o)
 		}
+	}
+	if t.remarks != nil && len(outlines) > 0 {
+		return withRemarks(t.remarks, source{Page: p}, outlines)
 	}
 	return outlines
 }

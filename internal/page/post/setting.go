@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -18,15 +19,23 @@ type setting struct {
 	// discussion and publication say that schema.org or Open Graph markup calls the
 	// page a discussion, or an article, a product or the like.
 	discussion, publication bool
+	articlePath             bool // the address has a word for a blog or for news, or a year and a month
+	// blogMarks says that Open Graph calls the page an article, as it does many threads, or that it has a blog's comment form.
+	blogMarks bool
 }
 
 func settingOf(p *tree.Page) setting {
 	var s setting
 	host, path := urls.Split(p.URL)
 	s.forumHost, s.forumPath, s.threadPath = urls.MentionsForum(host), urls.MentionsForum(path), urls.MentionsThread(path)
+	s.articlePath = urls.MentionsArticle(host, path)
 	links := 0
 	for n := range tree.Node(p.Len()) {
 		switch p.Tag(n) {
+		case atom.Meta:
+			s.blogMarks = s.blogMarks || p.Attr(n, "content") == "article" && p.Attr(n, "property") == "og:type"
+		case atom.Form:
+			s.blogMarks = s.blogMarks || blogForms.Has(p.Attr(n, "id")) || blogForms.Has(p.Attr(p.Parent(n), "id"))
 		case atom.A:
 			if urls.HintsAtForum(p.Attr(n, "href")) {
 				links++
@@ -62,6 +71,13 @@ func (s *setting) noteTypes(text string) {
 // isForum reports whether the page's address or markup alone places it in a forum.
 func (s setting) isForum() bool {
 	return s.discussion || s.threadPath && s.forumLinks || s.forumHost || s.forumPath
+}
+
+var blogForms = words.SetOf("class.blog-form")
+
+// isArticle reports whether the page's address or markup places it in a blog or a magazine, which may be part of a community's site.
+func (s setting) isArticle() bool {
+	return !s.discussion && !s.threadPath && !s.forumPath && (s.articlePath || s.publication && !s.forumHost || s.blogMarks && !s.hasForumSign())
 }
 
 func (s setting) hasForumSign() bool { return s.isForum() || s.threadPath || s.forumLinks }

@@ -52,8 +52,15 @@ type evidence struct {
 
 // isUnopposed reports signed and dated records with no article above them.
 func (e *evidence) isUnopposed() bool {
-	const heading = 200 // the weight of a description or a notice
-	return e.named >= 0.5 && e.dated >= 0.5 && e.above < heading && e.opening <= articleText && e.commented < 0.5 && !e.publication
+	return e.named >= 0.5 && e.dated >= 0.5 && e.above < headingText && e.opening <= articleText && e.commented < 0.5 && !e.publication
+}
+
+// followArticle reports records under a text that is marked up unlike them.
+func (e *evidence) followArticle() bool {
+	if e.publication || e.articlePath {
+		return e.above >= headingText || e.opening > 0 || e.commented >= 0.5
+	}
+	return e.above+e.opening >= headingText && e.commented >= 0.5
 }
 
 func (e *evidence) lone() bool { return e.records == 1 }

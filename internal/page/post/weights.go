@@ -16,6 +16,8 @@ type cue struct {
 const (
 	// articleText is the weight of free text, above the first record, that makes the records comments on it.
 	articleText = 900
+	// headingText is the weight of a description or a notice above the posts.
+	headingText = 200
 	// minMeanText is the mean weight of the posts' text below which they are cells of a table.
 	minMeanText = 18
 )
@@ -44,13 +46,16 @@ var forumCues = []cue{
 	}},
 	{"a long text stands above the records", -2.5, func(e *evidence) bool { return e.above > articleText && e.above > e.text/10 }},
 	{"the first record is an article, marked up unlike the rest", -2, func(e *evidence) bool { return e.opening > 2*articleText }},
+	{"the records stand under an article, in a blog or a magazine", -7, func(e *evidence) bool { return e.isArticle() && e.followArticle() }},
 	{"class names call the records comments", -1.5, func(e *evidence) bool { return e.commented >= 0.5 && !e.discussion }},
 	{"class names call the records reviews", -3, func(e *evidence) bool { return e.reviewed >= 0.5 }},
 	{"the records stand beside the main content", -4, func(e *evidence) bool { return e.aside >= 0.5 }},
 	{"each record has a headline that leads to another page", -9, func(e *evidence) bool { return e.headlined >= 0.6 && !e.lone() }},
 	{"each record is only a subject, with its author and date", -12, func(e *evidence) bool { return e.outlinesThread }},
 	{"the dates are those of last posts", -5, func(e *evidence) bool { return e.latest >= 0.6 }},
-	{"each record has a count of views", -4, func(e *evidence) bool { return e.viewed >= 0.6 && !e.lone() && e.detailed == 0 }},
+	{"each record has a count of views, and no more text than an excerpt", -4, func(e *evidence) bool {
+		return e.viewed >= 0.6 && !e.lone() && e.detailed == 0 && e.text < articleText*e.records
+	}},
 	{"the text is mostly links", -6, func(e *evidence) bool { return e.linked > 0.6 }},
 	{"the records have almost no text", -5, func(e *evidence) bool { return e.text < minMeanText*e.records && !e.bodyLabelled }},
 	{"each record is one row of many cells", -4, func(e *evidence) bool { return e.tabular >= 0.6 }},

@@ -240,3 +240,6 @@ func (p Path) matches(t *tree.Tree, n, first tree.Node) bool {
 
 // Matches reports whether the path ends at n.
 func (p Path) Matches(t *tree.Tree, n tree.Node) bool { return p.matches(t, n, tree.Root) }
+
+// IsMarked reports whether a class, an id or a property begins the path.
+func (p Path) IsMarked() bool { return len(p.Steps) > 0 && p.Steps[0].isMarked() }

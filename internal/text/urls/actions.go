@@ -23,6 +23,12 @@ var (
 	files      = words.SetOf("url.file")
 )
 
+// IsFileName reports a text that ends in the extension of a picture, a film or a document.
+func IsFileName(text string) bool {
+	at := strings.LastIndexByte(text, '.')
+	return at > 0 && len(text)-at > len(".js") && files.HasFolded(text[at+1:])
+}
+
 // Acts reports whether fetching a URL may change something, as logging out,
 // voting or deleting does. A bare verb in the place of a slug, as in
 // /topic/vote/, may be a title: it is only a Utility.

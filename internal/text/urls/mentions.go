@@ -11,9 +11,11 @@ import (
 // than Parse, since its answers are only evidence and define no id.
 
 var (
-	forumStems  = withEscaped(words.Of("url.forum-stem"))
-	forumWords  = words.SetOf("url.forum")
-	threadWords = words.SetOf("url.thread")
+	forumStems   = withEscaped(words.Of("url.forum-stem"))
+	forumWords   = words.SetOf("url.forum")
+	threadWords  = words.SetOf("url.thread")
+	blogWords    = words.SetOf("url.blog")
+	articleWords = words.SetOf("url.article")
 )
 
 // withEscaped adds the percent-encoded spellings, in lower case.
@@ -54,6 +56,25 @@ func MentionsThread(path string) bool {
 		singular := strings.TrimSuffix(word, "s")
 		isKnown := threadWords.Has(word) || len(singular) > 1 && threadWords.Has(singular)
 		if isKnown && (numbered || rest == "" && i+1 < len(parts)) {
+			return true
+		}
+	}
+	return false
+}
+
+// MentionsArticle reports an address that begins with a word for a blog or for
+// news, or whose path files a title under a year and a month.
+func MentionsArticle(host, path string) bool {
+	const reach = 2 // segments: a language or a user may come first
+	if label, _, _ := strings.Cut(host, "."); blogWords.Has(label) {
+		return true
+	}
+	path, _, _ = strings.Cut(path, "?")
+	segments := strings.Split(strings.Trim(path, "/"), "/")
+	for i, segment := range segments[:min(len(segments)-1, reach)] {
+		isYear := len(segment) == len("2006") && "1995" <= segment && segment <= "2099" && strings.Trim(segment, "0123456789") == ""
+		isMonth := len(segments[i+1]) == len("01") && "01" <= segments[i+1] && segments[i+1] <= "12"
+		if blogWords.HasFolded(segment) || articleWords.HasFolded(segment) || isYear && isMonth && strings.Contains(segments[len(segments)-1], "-") {
 			return true
 		}
 	}

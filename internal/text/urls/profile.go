@@ -10,6 +10,7 @@ import (
 var (
 	userWords       = words.SetOf("url.user")
 	userActionWords = words.SetOf("url.user-action")
+	groupWords      = words.SetOf("url.user-group")
 	tagWords        = words.Of("url.tag")
 )
 
@@ -29,6 +30,9 @@ func IsProfile(href string) bool {
 	for start, end := 0, lettersAt(href, 0); end < len(href); start, end = end+1, lettersAt(href, end+1) {
 		before, word, after := href[:start], href[start:end], href[end:]
 		if userActionWords.HasFolded(word) && isRouteBetween(before, after) {
+			return false
+		}
+		if found && groupWords.HasFolded(word) && len(after) > 1 && strings.ContainsAny(before[len(before)-1:], "/=?&") && strings.ContainsAny(after[:1], "/=&") {
 			return false
 		}
 		found = found || userWords.HasFolded(word) && namesUserBetween(before, after)

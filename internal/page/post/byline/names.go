@@ -63,7 +63,7 @@ func IsName(text string) bool {
 // user's page, or tree.None.
 func Name(t *tree.Tree, n tree.Node, lang string) (string, tree.Node) {
 	link := LinkAt(t, n)
-	if link > n && !urls.IsProfile(t.Attr(link, "href")) && t.Text(link) != t.Text(n) {
+	if link > n && (!urls.IsProfile(t.Attr(link, "href")) && t.Text(link) != t.Text(n) || saysInReply(t, n, link)) {
 		link = tree.None
 	}
 	if link == tree.None {
@@ -74,6 +74,39 @@ func Name(t *tree.Tree, n tree.Node, lang string) (string, tree.Node) {
 		return "", tree.None
 	}
 	return name, link
+}
+
+func saysInReply(t *tree.Tree, from, to tree.Node) bool {
+	for n := from; n < to; n++ {
+		if t.IsText(n) && strings.Contains(strings.TrimSpace(t.Data(n)), " ") && hints.SaysInReply(t.Data(n)) {
+			return true
+		}
+	}
+	return false
+}
+
+// TripcodeAfter returns the code such as "!Ep8pui8Vw2" that follows a name on an imageboard, or "".
+// It begins with a space if the page shows one.
+func TripcodeAfter(t *tree.Tree, name tree.Node) string {
+	const reach, shortest, longest = 4, 7, 18
+	gap := ""
+	for n := t.End(name); n < min(t.End(name)+reach, tree.Node(t.Len())) && !t.IsBlock(n); n++ {
+		if !t.IsText(n) {
+			continue
+		}
+		text := strings.TrimSpace(t.Data(n))
+		if text != t.Data(n) && t.End(name) > name+1 {
+			gap = " "
+		}
+		if text == "" {
+			continue
+		}
+		if (text[0] == '!' || strings.HasPrefix(text, "◆")) && len(text) >= shortest && len(text) <= longest && !strings.Contains(text, " ") {
+			return gap + text
+		}
+		break
+	}
+	return ""
 }
 
 // firstLine returns the first line of an element's text that a reader sees,

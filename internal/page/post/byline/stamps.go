@@ -184,6 +184,9 @@ func (s *Scanner) readLongLine() {
 func (s *Scanner) readLine(pieces []piece, marked []mark) {
 	line := joined(pieces)
 	found := s.apartFromNames(s.find(line), pieces, line)
+	if len(found) == 0 {
+		found = s.shortAge(pieces)
+	}
 	above := s.previous
 	if s.previous = line; len(found)+len(marked) == 0 {
 		return
@@ -220,6 +223,22 @@ func (s *Scanner) readLine(pieces []piece, marked []mark) {
 		from, above = end, ""
 	}
 	s.joinIcons(first)
+}
+
+// shortAge finds an age such as "3y" that ends a line, in an element of its own after a dot.
+func (s *Scanner) shortAge(pieces []piece) []dates.Match {
+	if len(pieces) < 2 {
+		return nil
+	}
+	before, last := pieces[len(pieces)-2], pieces[len(pieces)-1]
+	if len(last.text) > len("11mo") || !strings.HasSuffix(before.text, "·") && !strings.HasSuffix(before.text, "•") {
+		return nil
+	}
+	found := dates.Find(last.text, s.lang)
+	for i := range found {
+		found[i].Start, found[i].End = found[i].Start+last.start, found[i].End+last.start
+	}
+	return found
 }
 
 // apartFromNames reads a line again where its first date begins with the last

@@ -80,6 +80,8 @@ type table struct {
 	rows    []Sample
 	root    *column   // has no cells; its children are the siblings that a record spans
 	columns []*column // parents before children
+	// remarks has those in each row, once they are asked for.
+	remarks [][]Sample
 
 	spare      []column
 	spareCells []tree.Node

@@ -10,6 +10,7 @@ import (
 
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -89,6 +90,9 @@ func (t *table) dateScore(c *column) (score float64, rows []int) {
 			score += dateOutOfOrder
 		}
 		seen, rows = append(seen, stamp), append(rows, row)
+	}
+	if len(rows) > 0 && t.isOfRemarks(c) {
+		score += dateOfRemark * float64(len(rows))
 	}
 	return score, rows
 }
@@ -175,6 +179,12 @@ func (t *table) authorColumns(date *column) []*column {
 			return 0
 		}
 		score = score/float64(count) + variety(len(names), count)
+		if t.isOfRemarks(c) {
+			score += nameOfSomeoneElse
+		}
+		if t.showsRanks(c, names) {
+			score += namesOfRanks
+		}
 		if c.label.tag != "a" || score > 1 {
 			if early++; early <= 2 {
 				score += namesEarly
@@ -185,6 +195,36 @@ func (t *table) authorColumns(date *column) []*column {
 		}
 		return score * float64(count) / float64(len(t.rows))
 	})
+}
+
+// showsRanks reports a column whose several texts are mostly words for ranks, or
+// in which one text stands for members who joined on different days.
+func (t *table) showsRanks(c *column, names map[string]bool) bool {
+	ranks := 0
+	for name := range names {
+		if hints.In(name).Has(hints.SaysRank) && !strings.ContainsAny(name, "_0123456789") {
+			ranks++
+		}
+	}
+	if ranks > 1 && 2*ranks > len(names) {
+		return true
+	}
+	if len(names) == c.count {
+		return false
+	}
+	joined := map[string]string{}
+	for row, n := range c.filled {
+		s := &t.rows[row]
+		stamps := s.Page.StampsIn(wrapper.Range{Start: s.Start, End: s.End})
+		at := slices.IndexFunc(stamps, func(stamp byline.Stamp) bool { return stamp.Role == byline.Joined })
+		if name, _ := s.Page.nameScore(n); name != "" && at >= 0 && len(s.Nested) == 0 && !stamps[at].Best().Relative {
+			if earlier, seen := joined[name]; seen && earlier != stamps[at].Text {
+				return true
+			}
+			joined[name] = stamps[at].Text
+		}
+	}
+	return false
 }
 
 // isInText reports running text, in a column that its class calls a post's text and that holds no date.
@@ -247,7 +287,7 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 		return "", 0
 	}
 	name, link := byline.Name(p.Tree, n, p.lang)
-	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || strings.HasSuffix(name, ":") {
+	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || urls.IsFileName(name) || strings.HasSuffix(name, ":") {
 		return "", 0
 	}
 	text := p.Text(n)

@@ -151,7 +151,12 @@ func (l *Layout) recordsAt(top *column) []wrapper.Record {
 }
 
 // Wrapper generalises the layout.
-func (l *Layout) Wrapper() *wrapper.Wrapper {
+func (l *Layout) Wrapper() *wrapper.Wrapper { return l.wrapper(len(l.recordsAt(nil)) == 1) }
+
+// RecurringWrapper is Wrapper for records that have their like on other pages, however few they are.
+func (l *Layout) RecurringWrapper() *wrapper.Wrapper { return l.wrapper(false) }
+
+func (l *Layout) wrapper(lone bool) *wrapper.Wrapper {
 	top := l.top()
 	records := l.recordsAt(top)
 	pathTo := func(cell func(row int) tree.Node, optional bool) []wrapper.Path {
@@ -181,7 +186,7 @@ func (l *Layout) Wrapper() *wrapper.Wrapper {
 	}
 
 	w := &wrapper.Wrapper{Record: wrapper.RecordPath(records)}
-	if only := records[0]; len(records) == 1 {
+	if only := records[0]; lone {
 		// One record shows nothing of what others share, so its path must single it out.
 		page := wrapper.Record{Tree: only.Tree, Start: tree.Root + 1, End: tree.Node(only.Tree.Len())}
 		w.Record, _ = wrapper.PathTo([]wrapper.Example{{Record: page, Node: only.Start}})

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/tree"
@@ -52,7 +54,7 @@ func (p *Page) Runs() []Run {
 		}
 	}
 	for i := range runs {
-		if slices.ContainsFunc(runs, func(outer Run) bool { return outer.hasRemarks(&runs[i]) }) {
+		if slices.ContainsFunc(runs, func(outer Run) bool { return outer.hasRemarks(&runs[i]) || outer.hasInText(&runs[i]) }) {
 			runs[i].Score /= 20
 		}
 	}
@@ -143,6 +145,40 @@ func (r *Run) hasRemarks(other *Run) bool {
 		}
 	}
 	return inside > 4*outside
+}
+
+// hasInText reports whether the other run's records are part of what this one's
+// authors wrote, as the rows of a table are. Each post has a byline outside its text.
+func (r *Run) hasInText(other *Run) bool {
+	l := r.Layout
+	if r == other || l.date == nil || l.author == nil || l.share(l.body) < 1 || l.datedShare() < 1 || l.body.holds(l.date) || l.body.holds(l.author) ||
+		l.body.label.isMarked() && l.body.label.likeness(other.Layout.body.label) > 0.3 {
+		return false
+	}
+	holders := map[int]bool{}
+	for _, inner := range other.Records {
+		at := slices.IndexFunc(l.body.cells, func(body tree.Node) bool { return body < inner.Start && inner.End <= inner.Tree.End(body) })
+		if at < 0 {
+			return false
+		}
+		holders[at] = true
+	}
+	return len(holders) < len(l.rows) && (l.BodyLabelled() || len(l.rows) > 2 || other.IsPlainRows())
+}
+
+// IsPlainRows reports rows of a table or items of a list as an author can type them: with no ids, and no boxes within.
+func (r *Run) IsPlainRows() bool {
+	for _, s := range Spread(r.Records, firstRecords) {
+		if tag := s.Tree.Tag(s.Start); tag != atom.Tr && tag != atom.Li {
+			return false
+		}
+		for n := s.Start; n < s.End; n++ {
+			if tag := s.Tree.Tag(n); tag == atom.Div || tag == atom.Table || tag == atom.Ul || !s.Tree.IsText(n) && s.Tree.HasAttr(n, "id") {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // candidates returns the first elements of each plausible run.

@@ -14,6 +14,7 @@ const (
 	dateInProse     = -0.4  // amid many words, it is one that the author mentions
 	dateRepeated    = -0.2  // a date of joining comes again with its user
 	dateOutOfOrder  = -0.15 // posts mostly run from old to new
+	dateOfRemark    = -0.8  // it dates a comment on the post
 	dateOwnShare    = 0.5   // of its own score, which ranks a column within its kind
 )
 
@@ -27,7 +28,7 @@ const (
 	nameEmphasised        = 0.4   // names are set in bold, or as small headings
 	nameInControl         = -1.5  // buttons and times hold no names
 	nameIntroduced        = 1.0   // "by" or "wrote" stands with it
-	nameOfSomeoneElse     = -5.0  // an editor or a last poster has all other signs of an author
+	nameOfSomeoneElse     = -5.0  // an editor, a commenter or a last poster has all other signs of an author
 	nameMentioned         = -2.5  // "@ann" more often addresses a user than signs a post
 	nameWithoutLetters    = -3.0  // a count or a post's number
 	nameExtraWord         = -0.4  // for each word past two: titles are longer than names
@@ -47,6 +48,7 @@ const (
 	namesAllDiffer        = 0.6   // times the share of distinct names: ranks vary too, but less
 	namesConstant         = -0.5  // for each record, if all have one text
 	namesConstantFloor    = -2.5  // one author may write a whole thread, so a profile link still wins
+	namesOfRanks          = -5.0  // a rank may be a link among the members' pages too
 	namesEarly            = 0.5   // of the short texts in a record, the name tends to come first
 	namesFarFromDate      = -0.01 // for each node between them: a byline keeps together
 	namesFarFloor         = -2.0  // some layouts put the whole text between the two
