@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/threadmill/threadmill/internal/text/markdown"
 )
 
 // A find is a range of bytes, and what stands in for it.
@@ -25,7 +27,7 @@ func Markdown(text string) string { return replace(text, true) }
 
 func replace(text string, markdown bool) string {
 	v := viewOf(text, markdown)
-	finds := slices.Concat(emails(v.text), addresses(v.text), phones(v.text))
+	finds := v.finds()
 	if len(finds) == 0 {
 		return text
 	}
@@ -44,6 +46,36 @@ func replace(text string, markdown bool) string {
 		done = max(done, end)
 	}
 	return masked.String() + text[done:]
+}
+
+func (v view) finds() []find { return slices.Concat(emails(v.text), addresses(v.text), phones(v.text)) }
+
+// stillShows reports masked Markdown that has something which is masked in one of its plain
+// texts. That happens where a style or a link begins within an address or a number.
+func stillShows(masked string, texts []string) bool {
+	shown := ""
+	for _, text := range texts {
+		v := viewOf(text, false)
+		for _, f := range v.finds() {
+			if shown == "" {
+				shown = squeezed(viewOf(markdown.Shown(masked), true).text)
+			}
+			if strings.Contains(shown, squeezed(v.text[f.start:f.end])) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// squeezed drops white space and the signs of Markdown's styles.
+func squeezed(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || strings.ContainsRune("*~`|[]$^_\\", r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // wouldLink reports whether brackets between two texts start a link or define one.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/text/markdown"
 )
 
 // Filter returns a function that takes pointers to rows of the table package,
@@ -50,13 +51,29 @@ func Filter(emit func(row any) error) func(row any) error {
 }
 
 func post(p table.Post) *table.Post {
+	texts := []string{p.Text}
+	for _, quote := range p.Quotes {
+		texts = append(texts, quote.Text)
+	}
 	each(&p.ThreadTitle, &p.Author, &p.AuthorURL, &p.AvatarURL, &p.PostedAtText, &p.Text, &p.Signature)
 	p.Markdown, p.Links, p.HTML = Markdown(p.Markdown), all(p.Links), ""
 	p.Quotes = slices.Clone(p.Quotes)
 	for i := range p.Quotes {
 		each(&p.Quotes[i].Author, &p.Quotes[i].Text)
 	}
+	if mayBeMasked := p.Text != texts[0] || len(p.Quotes) > 0; mayBeMasked && stillShows(p.Markdown, texts) {
+		p.Markdown = plainMarkdown(&p)
+	}
 	return &p
+}
+
+// plainMarkdown writes a post's quotes and then its text, with no other structure.
+func plainMarkdown(p *table.Post) string {
+	document := markdown.Document{Text: p.Text}
+	for _, quote := range p.Quotes {
+		document.Marks = append(document.Marks, markdown.Mark{Kind: markdown.Quote, Value: quote.Author, Inner: &markdown.Document{Text: quote.Text}})
+	}
+	return document.String()
 }
 
 func each(texts ...*string) {

@@ -64,6 +64,9 @@ var unread = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\[?!\[(?:\\.|[^\\\]])*\]\([^ )]*\)|\]\([a-z]+:[^ )]*\)|</?su[bp]>|<br>|^[> ]*(?:---$|(?:\| --- )+\|$)`)
 })
 
+// Shown returns Markdown without its tags, its pictures and the addresses of its links.
+func Shown(markdown string) string { return unread().ReplaceAllString(markdown, "") }
+
 // shown returns what a reader sees of a line, with some signs of Markdown still in it.
 func (l line) shown() string {
 	switch {
@@ -74,7 +77,7 @@ func (l line) shown() string {
 	case !strings.ContainsAny(l.text, "]<-"):
 		return strings.Trim(l.text, "> ")
 	}
-	if shown := unread().ReplaceAllString(l.text, ""); strings.Contains(shown, `\`) || strings.Trim(shown, "> *|-") != "" {
+	if shown := Shown(l.text); strings.Contains(shown, `\`) || strings.Trim(shown, "> *|-") != "" {
 		return shown
 	}
 	return ""

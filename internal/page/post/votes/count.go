@@ -239,7 +239,7 @@ func (c *counter) readElement(box tree.Node) {
 			return
 		}
 		if href := t.Attr(n, "href"); t.Tag(n) == atom.Bdi || href != "" && urls.IsProfile(href) {
-			if name := t.Text(n); name != "" && name != c.post.Author {
+			if name := t.Text(n); name != "" && name != c.post.Author && (t.Tag(n) == atom.Bdi || !hints.In(name).Has(hints.SaysAction)) {
 				names[name], last = true, name
 			}
 			n = t.End(n) - 1
