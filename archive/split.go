@@ -39,7 +39,7 @@ func (f *File) hasBoundaries() bool {
 }
 
 // Splittable reports whether Range can share the file's records among workers.
-// If not, the first range may get them all.
+// If not, the first range may get them all. A failed read is no reason to say no.
 func (f *File) Splittable() bool {
 	if !f.hasBoundaries() {
 		return false
@@ -50,7 +50,9 @@ func (f *File) Splittable() bool {
 	defer s.release()
 	reader := record.NewReader(f.stream(s, 0, min(f.size, SniffLen)))
 	for range enough {
-		if rec, err := reader.Next(); err == nil && rec.Stored != nil {
+		rec, err := reader.Next()
+		_, broken := errors.AsType[*record.Fault](err)
+		if err == nil && rec.Stored != nil || err != nil && err != io.EOF && !broken { //nolint:errorlint // a wrapped EOF is a failed read
 			return true
 		}
 	}

@@ -20,6 +20,16 @@ from pathlib import Path
 JOB = Path(__file__).with_name("threadmill_spark.py")
 TABLES = ["posts", "threads", "boards", "flips", "pages", "links", "sites", "metrics", "errors"]
 PARTIAL = 3
+LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+SETTINGS = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.master.rest.enabled": "false",
+    # The JVMs live for seconds, so optimizing compilation never pays.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+}
 
 
 def own_executor() -> int:
@@ -63,23 +73,14 @@ def submit(folder: Path, binary: Path) -> subprocess.CompletedProcess[str]:
     command = shlex.join([sys.executable, str(Path(__file__).resolve()), "--stand-in", str(folder), str(binary)])
     wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
     wrapper.chmod(0o755)
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.master.rest.enabled": "false",
-        "spark.local.dir": str(folder / "spark"),
-        # The JVMs live for seconds, so optimizing compilation never pays.
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-    }
+    settings = SETTINGS | {"spark.local.dir": str(folder / "spark")}
     return subprocess.run(
         ["spark-submit", "--master", "local-cluster[2,1,1024]", "--files", str(wrapper)]
         + [f"--conf={name}={value}" for name, value in settings.items()]
-        + [str(JOB.resolve()), "--binary", wrapper.name, "--shards", "3", "--out", "cluster", "--work", "work", "in"],
+        + [str(JOB.resolve()), "--binary", wrapper.name, "--shards", "3", "--out", "cluster", "--work", "work"]
+        + ["--allow-errors", "in"],
         cwd=folder,
-        env=os.environ
-        | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "PYSPARK_PYTHON": sys.executable},
+        env=os.environ | LOOPBACK,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -92,6 +93,21 @@ def rows(out: Path, table: str) -> list[str]:
     query = f"SELECT to_json(t)::VARCHAR AS row FROM read_parquet('{out}/{table}/*.parquet') t"
     answer = subprocess.check_output(["duckdb", "-json", "-c", query], text=True)
     return sorted(entry["row"] for entry in json.loads(answer or "[]"))
+
+
+def filtered(out: Path) -> None:
+    """Spark trusts a part's page index, so a false one loses rows from a filter."""
+    from pyspark.sql import SparkSession
+    from pyspark.sql.functions import col
+
+    os.environ |= LOOPBACK
+    with SparkSession.builder.master("local[1]").config(map=SETTINGS).getOrCreate() as spark:
+        for table, columns in {"posts": ["text", "html", "markdown"], "sites": ["model"]}.items():
+            frame = spark.read.parquet(str(out / table))
+            first = frame.first()
+            for name in columns:
+                found = first is not None and first[name] and frame.filter(col(name) == first[name]).count()
+                expect(bool(found), f"a Spark filter on {table}.{name} finds no row")
 
 
 def expect(holds: bool, failure: str) -> None:
@@ -108,7 +124,7 @@ def main(binary: Path) -> None:
                 check=True,
                 capture_output=True,
             )
-        # Damage makes one task exit with status 3, which must count as its success.
+        # Damage gives status 3, which --allow-errors must turn into 0.
         damaged = folder / "in/5/crawl.warc.gz"
         damaged.write_bytes(damaged.read_bytes()[:-200])
         alone = subprocess.run(
@@ -117,7 +133,7 @@ def main(binary: Path) -> None:
         expect(alone.returncode == PARTIAL, f"one machine exited with {alone.returncode}:\n{alone.stderr}")
 
         cluster = submit(folder, binary)
-        expect(cluster.returncode == PARTIAL, f"the cluster exited with {cluster.returncode}:\n{cluster.stdout}")
+        expect(cluster.returncode == 0, f"the cluster exited with {cluster.returncode}:\n{cluster.stdout}")
         expect("ExecutorLostFailure" in cluster.stdout, f"no executor was lost:\n{cluster.stdout}")
         tasks = (folder / "tasks").read_text().splitlines()
         expect(len(tasks) > len(set(tasks)), f"no task was retried: {tasks}")
@@ -127,6 +143,7 @@ def main(binary: Path) -> None:
             expect(
                 got == want, f"{table}: {len(got)} rows, not {len(want)}; such as {sorted(set(got) ^ set(want))[:2]}"
             )
+        filtered(folder / "cluster")
         print(
             f"ok: {len(TABLES)} tables equal one machine's, after an executor was killed ({len(tasks)} task attempts)"
         )

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -21,6 +23,8 @@ func addInputFlags(cmd *cobra.Command, spec *input.Spec) {
 	spec.Network.Connections, spec.Network.Attempts = fetch.DefaultConnections, fetch.DefaultAttempts
 	f.Var((*positiveFlag)(&spec.Network.Connections), "connections", "download at most `N` files or ranges at a time")
 	f.Var((*positiveFlag)(&spec.Network.Attempts), "attempts", "give a file up after `N` requests in a row that bring nothing")
+	spec.Network.Rate = fetch.DefaultRate
+	f.Var((*rateFlag)(&spec.Network.Rate), "rate", "make at most `N` requests a second to one server; shards do not share it")
 	f.DurationVar(&spec.Network.StallTimeout, "stall-timeout", fetch.DefaultStallTimeout, "reconnect when a server has sent nothing for this `long`")
 	f.DurationVar(&spec.Network.BlockPause, "block-pause", fetch.DefaultBlockPause, "pause all requests for this `long` when Common Crawl answers 403")
 }
@@ -37,5 +41,20 @@ func (p *positiveFlag) Set(text string) error {
 		return errors.New("write a whole number of at least 1")
 	}
 	*p = positiveFlag(n)
+	return nil
+}
+
+type rateFlag float64
+
+func (r *rateFlag) Type() string   { return "float" }
+func (r *rateFlag) String() string { return fmt.Sprint(float64(*r)) }
+
+func (r *rateFlag) Set(text string) error {
+	const oneADay = 1.0 / 86400
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(n) || n < oneADay {
+		return errors.New("write a number above 0, such as 10 or 0.5")
+	}
+	*r = rateFlag(n)
 	return nil
 }

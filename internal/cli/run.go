@@ -25,7 +25,7 @@ that was made with --keep-pages.
 Repeating a command resumes it, even after a crash.
 
 Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some input was damaged
-or skipped (see the errors table); 130 interrupted.`
+or skipped (see the errors table and --allow-errors); 130 interrupted.`
 
 const runExamples = `  threadmill run --out out crawl.warc.gz
   threadmill run --out out --crawl CC-MAIN-2024-22 --max-files 10
@@ -50,6 +50,8 @@ func newRunCommand() *cobra.Command {
 	return cmd
 }
 
+const allowErrorsFlag = "allow-errors"
+
 // runFlags are the flags of every command that runs the job on the user's inputs.
 type runFlags struct {
 	job.Options
@@ -73,6 +75,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f.StringVar(&r.Models, "models", "", "use the site models in this `DIR` in place of learning them")
 	f.StringVar((*string)(&r.Stage), "stage", "", "run only this `STAGE` against a shared --work: scan, extract or report")
 	f.Var((*shardFlag)(&r.Shard), "shard", "run only share `I/N` of the stage, counting from 0")
+	f.Bool(allowErrorsFlag, false, "exit with 0 in place of 3, for a scheduler that takes any other status for a failure")
 	addInputFlags(cmd, &r.Input)
 	return r
 }
@@ -121,7 +124,7 @@ func runJob(cmd *cobra.Command, options job.Options) error {
 		return err
 	}
 	printSummary(cmd.OutOrStdout(), options, result, time.Since(start))
-	if result.Errors > 0 {
+	if allowed, _ := cmd.Flags().GetBool(allowErrorsFlag); result.Errors > 0 && !allowed { // a command without the flag allows none
 		return errPartial
 	}
 	return nil

@@ -38,7 +38,7 @@ func printSummary(w io.Writer, options job.Options, result *job.Result, took tim
 		fmt.Fprintf(w, "Damaged or skipped: %s of input, listed in the errors table.\n", counted(result.Errors, "piece"))
 	}
 	if !m.Complete {
-		fmt.Fprintf(w, "Not finished: %s failed. The same command tries again.\n", counted(m.Counts["fetches_failed"], "download"))
+		fmt.Fprintf(w, "Not finished: %s failed. The same command tries again.\n", counted(m.Counts["fetches_failed"], "read"))
 	}
 	query := "SELECT site, thread_title, author, posted_at, text FROM posts LIMIT 10"
 	if m.Rows[table.Posts.Name] == 0 && result.Errors > 0 {

@@ -11,7 +11,7 @@ import (
 	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
-	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/scan/spill"
 	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/site/resolve"
@@ -120,7 +120,7 @@ func (s *site) readInChunks(ctx context.Context) error {
 	return nil
 }
 
-// writeChunk changes the name of a chunk in which a fetch failed, so that the
+// writeChunk changes the name of a chunk in which a read failed, so that the
 // next run does not take it for done.
 func (s *site) writeChunk(ctx context.Context, l *loader, chunk chunk, name *string) error {
 	facts := extsort.New(ctx, 2*s.chunkBytes(), s.tempDir)
@@ -143,7 +143,7 @@ func (s *site) writeChunk(ctx context.Context, l *loader, chunk chunk, name *str
 	return file.Commit()
 }
 
-// readChunk adds the facts of each capture to sorter, and says whether a fetch failed.
+// readChunk adds the facts of each capture to sorter, and says whether a read failed.
 func (s *site) readChunk(ctx context.Context, l *loader, chunk chunk, sorter *extsort.Sorter) (failed bool, err error) {
 	log, numbers := resolve.Log{Sorter: sorter}, make(map[*spill.Capture]int, len(chunk.captures))
 	add := func(c *spill.Capture, page *tree.Page, lost error) error {
@@ -163,7 +163,7 @@ func (s *site) readChunk(ctx context.Context, l *loader, chunk chunk, sorter *ex
 	}
 	err = l.load(ctx, unparsed, func(c *spill.Capture, r *archive.Response, lost error) error {
 		s.noteLost(lost)
-		failed = failed || fetch.Failed(lost)
+		failed = failed || input.Failed(lost)
 		page, lost := parse(c, r, lost)
 		if page != nil {
 			defer page.Release()

@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"math"
-	"math/bits"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/scan/spill"
@@ -23,9 +21,6 @@ const (
 	// partitionBytes is how much spill goes into one partition, and so into one
 	// part of each table. It is a few seconds' work for a core.
 	partitionBytes = 64 << 20
-	// maxPartitions bounds the reads of a whole crawl, where each partition
-	// opens every spill file.
-	maxPartitions = 1024
 	// workersPerPartition is how many workers one partition keeps busy, given
 	// that only one at a time can write its rows.
 	workersPerPartition = 3
@@ -49,36 +44,38 @@ type extraction struct {
 
 // A receipt is written when a partition's parts are, and commits them.
 type receipt struct {
-	Files  map[string]int64 `json:"files"` // the size of each, by name
+	Parts  []table.Part     `json:"parts"`
 	Rows   map[string]int64 `json:"rows"`
 	Counts map[string]int64 `json:"counts"`
 }
 
 func (j *job) planExtraction(units []unit) (*extraction, error) {
-	existing, err := listSizes(j.work, scanDir)
+	found, err := j.listScanned(units)
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	var sizes []int64
-	var total int64
-	for _, u := range units {
-		if size := existing[u.name+spillSuffix]; size > 0 {
-			names, sizes, total = append(names, u.name+spillSuffix), append(sizes, size), total+size
+	var files []store.Entry
+	var total, missing int64
+	sizes := map[string]int64{}
+	for _, file := range found.holder {
+		if file.Size == 0 {
+			missing++
+		} else if sizes[file.Name] == 0 {
+			files, sizes[file.Name], total = append(files, file), file.Size, total+file.Size
 		}
 	}
-	if len(names) < len(units) {
+	if missing > 0 {
 		return nil, fmt.Errorf("%d of the scan's %d units are missing from %s: run every shard of --stage scan first, with the same inputs and options",
-			len(units)-len(names), len(units), j.work.Location(""))
+			missing, len(units), j.work.Location(""))
 	}
 	e := &extraction{
-		job: j, spills: spill.NewSet(j.work, names), dir: extractDir + "/" + digest(j.manifest.Digest, names, sizes),
-		partitions: int(min(total/partitionBytes+1, maxPartitions)),
+		job: j, spills: spill.NewSet(j.work, files), dir: extractDir + "/" + digest(j.manifest.Digest, sizes),
+		partitions: int(min(total/partitionBytes+1, spill.Buckets)),
 		workers:    make(chan *loader, j.concurrency()), window: semaphore.NewWeighted(j.Memory / 4),
 	}
 	e.lanes = min(max(j.Workers/workersPerPartition, 2), j.Workers, e.partitions)
 	for range cap(e.workers) {
-		e.workers <- &loader{spills: e.spills, inputs: j.inputs}
+		e.workers <- &loader{inputs: j.inputs}
 	}
 	return e, nil
 }
@@ -120,30 +117,37 @@ func (e *extraction) run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(e.lanes)
 	for _, number := range todo {
-		group.Go(func() error { return e.extractPartition(ctx, number) })
+		group.Go(func() error {
+			err := e.extractPartition(ctx, number)
+			if errors.Is(err, extsort.ErrDamaged) { // in a chunk or a temporary file: a spill has an error of its own
+				e.Log.Warn(fmt.Sprintf("%v; reading the pages of part %d again", err, number+1))
+				if err = e.work.RemoveAll(e.chunkDirOf(number)); err == nil {
+					err = e.extractPartition(ctx, number)
+				}
+			}
+			return err
+		})
 	}
 	return group.Wait()
 }
 
-func (e *extraction) receiptName(number int) string {
-	return e.dir + "/" + partitionLabel(number) + ".json"
-}
+func (e *extraction) chunkDirOf(number int) string { return e.dir + "/" + partitionLabel(number) }
+
+func (e *extraction) receiptName(number int) string { return e.chunkDirOf(number) + ".json" }
 
 // readReceipt returns nil unless the partition has a receipt, and the output
 // folder the files that it lists.
 func (e *extraction) readReceipt(number int, written map[string]int64) (*receipt, error) {
-	data, err := store.ReadFile(e.work, e.receiptName(number))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	data, found, err := store.ReadSealed(e.work, e.receiptName(number))
+	if !found {
 		return nil, err
 	}
 	r := new(receipt)
 	if err := json.Unmarshal(data, r); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.work.Location(e.receiptName(number)), err)
 	}
-	for name, size := range r.Files {
-		if written[name] != size {
+	for _, part := range r.Parts {
+		if written[part.Name] != part.Size {
 			return nil, nil
 		}
 	}
@@ -154,6 +158,7 @@ func (e *extraction) readReceipt(number int, written map[string]int64) (*receipt
 // take turns to write their rows in order.
 type partition struct {
 	*extraction
+	share    *spill.Share
 	chunkDir string
 	// parts and counts belong to the site whose turn it is.
 	parts  *partSet
@@ -166,13 +171,17 @@ func (e *extraction) extractPartition(ctx context.Context, number int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	share, err := e.spills.Share(number*spill.Buckets/e.partitions, (number+1)*spill.Buckets/e.partitions, e.tempDir)
+	if err != nil {
+		return err
+	}
+	defer share.Close()
 	p := &partition{
-		extraction: e, chunkDir: e.dir + "/" + partitionLabel(number),
+		extraction: e, share: share, chunkDir: e.chunkDirOf(number),
 		parts: e.newPartSet(partitionLabel(number)), counts: map[string]int64{},
 	}
 	defer p.parts.abort()
-	first, last := hashRange(number, e.partitions)
-	if err := p.extractSites(ctx, first, last); err != nil {
+	if err := p.extractSites(ctx); err != nil {
 		return err
 	}
 	if err := p.parts.commit(); err != nil {
@@ -182,33 +191,23 @@ func (e *extraction) extractPartition(ctx context.Context, number int) error {
 		p.counts[countFetchesFailed] = failed
 	}
 	e.meter.errors.Add(p.parts.rows[table.Errors.Name])
-	data, err := json.Marshal(receipt{p.parts.sizes, p.parts.rows, p.counts})
+	data, err := json.Marshal(receipt{p.parts.committed, p.parts.rows, p.counts})
 	if err != nil {
 		return err
 	}
-	if err := store.WriteFile(e.work, e.receiptName(number), data); err != nil {
+	if err := store.WriteSealed(e.work, e.receiptName(number), data); err != nil {
 		return err
 	}
 	return e.work.RemoveAll(p.chunkDir)
 }
 
-// hashRange returns the first and last site hash of one of n equal partitions.
-func hashRange(number, n int) (first, last uint64) {
-	first, _ = bits.Div64(uint64(number), 0, uint64(n))
-	if number == n-1 {
-		return first, math.MaxUint64
-	}
-	next, _ := bits.Div64(uint64(number+1), 0, uint64(n))
-	return first, next - 1
-}
-
-func (p *partition) extractSites(ctx context.Context, first, last uint64) error {
+func (p *partition) extractSites(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	dismissed := map[string]int64{}
 	group.Go(func() error {
 		turn := make(chan struct{})
 		close(turn)
-		for captures, err := range p.spills.Gather(ctx, first, last, p.Memory/8/int64(p.lanes), p.tempDir) {
+		for captures, err := range p.share.Gather(ctx, p.Memory/8/int64(p.lanes), p.tempDir) {
 			if err != nil {
 				return err
 			}
@@ -242,10 +241,11 @@ func (p *partition) extractSites(ctx context.Context, first, last uint64) error 
 }
 
 // withWorker runs f once a worker is free.
-func (e *extraction) withWorker(ctx context.Context, f func(*loader) error) error {
+func (p *partition) withWorker(ctx context.Context, f func(*loader) error) error {
 	select {
-	case l := <-e.workers:
-		defer func() { e.workers <- l }()
+	case l := <-p.workers:
+		defer func() { p.workers <- l }()
+		l.spills = p.share
 		return f(l)
 	case <-ctx.Done():
 		return ctx.Err()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/output/pseudonym"
@@ -21,12 +23,16 @@ func (e *extraction) finish(ctx context.Context) error {
 		rows[name] = 0
 	}
 	counts := map[string]int64{countInputs: int64(len(e.sources)), countInputsIgnored: int64(len(e.inputs.Ignored))}
-	current, err := e.readReceipts(rows, counts)
-	if err != nil {
+	var err error
+	if e.manifest.Parts, err = e.readReceipts(rows, counts); err != nil {
 		return err
 	}
 	// Parts of an earlier extraction, which had another spill, must not be counted.
-	stale := func(name string) bool { return name != table.ManifestFile && current[name] == 0 }
+	current := map[string]bool{table.ManifestFile: true}
+	for _, part := range e.manifest.Parts {
+		current[part.Name] = true
+	}
+	stale := func(name string) bool { return !current[name] }
 	if err := errors.Join(e.removeOwnFiles(stale), e.out.Sweep("")); err != nil {
 		return err
 	}
@@ -60,18 +66,19 @@ func (e *extraction) finish(ctx context.Context) error {
 	if err := store.WriteFile(e.out, table.LoadSQLFile, table.LoadSQL(absolute(e.Out))); err != nil {
 		return err
 	}
+	delete(counts, tallyOfRecords)
+	slices.SortFunc(e.manifest.Parts, func(a, b table.Part) int { return strings.Compare(a.Name, b.Name) })
 	maps.DeleteFunc(counts, func(_ string, n int64) bool { return n == 0 })
 	e.manifest.Complete = counts[countFetchesFailed] == 0
 	return e.writeManifest()
 }
 
-// readReceipts adds up the partitions, and returns the sizes of their files.
-func (e *extraction) readReceipts(rows, counts map[string]int64) (map[string]int64, error) {
+// readReceipts adds up the partitions, and returns their files.
+func (e *extraction) readReceipts(rows, counts map[string]int64) (parts []table.Part, err error) {
 	written, err := listSizes(e.out, "")
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]int64{}
 	for number := range e.partitions {
 		r, err := e.readReceipt(number, written)
 		if err != nil {
@@ -81,11 +88,11 @@ func (e *extraction) readReceipts(rows, counts map[string]int64) (map[string]int
 			return nil, fmt.Errorf("part %d of %d is not extracted: run every shard of --stage extract first, with the same inputs and options",
 				number+1, e.partitions)
 		}
-		maps.Copy(files, r.Files)
+		parts = append(parts, r.Parts...)
 		addCounts(rows, r.Rows)
 		addCounts(counts, r.Counts)
 	}
-	return files, nil
+	return parts, nil
 }
 
 // writeParts commits the parts that write begins, and counts their rows in the manifest.
@@ -96,7 +103,9 @@ func (j *job) writeParts(label string, write func(*partSet) error) error {
 		return err
 	}
 	addCounts(j.manifest.Rows, parts.rows)
-	return parts.commit()
+	err := parts.commit()
+	j.manifest.Parts = append(j.manifest.Parts, parts.committed...)
+	return err
 }
 
 // absolute returns a location as load.sql needs it: a URL, or a whole path with

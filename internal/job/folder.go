@@ -124,7 +124,11 @@ func readNothing(m *table.Manifest) bool {
 func (j *job) claimOutput(previous *table.Manifest) (finished *table.Manifest, err error) {
 	same := previous != nil && j.differenceFrom(previous) == ""
 	if same && previous.Complete && !j.Overwrite {
-		if upToDate, err := j.isUpToDate(previous); upToDate || err != nil {
+		upToDate, err := j.isUpToDate(previous)
+		if err == nil && upToDate {
+			upToDate, err = j.isWhole(previous)
+		}
+		if upToDate || err != nil {
 			return previous, err
 		}
 	}
@@ -145,6 +149,24 @@ func (j *job) claimOutput(previous *table.Manifest) (finished *table.Manifest, e
 		return nil, err
 	}
 	return nil, j.removeOwnFiles(func(name string) bool { return name != table.ManifestFile })
+}
+
+// isWhole says whether a finished folder still has its parts, each of its size.
+func (j *job) isWhole(m *table.Manifest) (bool, error) {
+	sizes, err := listSizes(j.out, "")
+	if err != nil {
+		return false, err
+	}
+	bad := m.CheckSizes("", sizes)
+	if len(m.Parts) == 0 && !store.IsRemote(j.Out) {
+		_, bad = table.Open(j.Out)
+	}
+	if bad != nil && (j.Stage != AllStages || j.checkReadable() != nil) {
+		return false, fmt.Errorf("%s: %w", j.Out, bad)
+	} else if bad != nil {
+		j.Log.Warn(fmt.Sprintf("running again, as %s is not whole: %v", j.Out, bad))
+	}
+	return bad == nil, nil
 }
 
 // isUpToDate compares the input files with those of a finished run. A changed

@@ -18,7 +18,7 @@ import (
 // resolveInputs lists the sources, and notes them in the manifest.
 func (j *job) resolveInputs(ctx context.Context) (err error) {
 	spec := j.Input
-	spec.Scratch = j.work
+	spec.Scratch, spec.Memory, spec.TempDir = j.work, j.Memory/4, j.tempDir
 	spec.Exclude = append(slices.Clone(spec.Exclude), j.Out, j.work.Location(""))
 	if j.inputs = j.opened; j.inputs == nil {
 		if j.inputs, err = j.resolve(ctx, spec); err != nil {
@@ -73,13 +73,19 @@ func (j *job) addKeptPages(ctx context.Context, location string) error {
 	case manifest.Options["keep-pages"] == "":
 		return fmt.Errorf("%s was made without --keep-pages, so it holds no pages to read again", location)
 	}
-	files, err := folder.List(table.KeptPagesDir)
-	if err != nil || len(files) == 0 {
+	sizes, err := listSizes(folder, table.KeptPagesDir)
+	if err != nil {
 		return err
 	}
+	if err := manifest.CheckSizes(table.KeptPagesDir+"/", sizes); err != nil {
+		return fmt.Errorf("%s: %w", location, err)
+	}
+	if len(sizes) == 0 {
+		return nil
+	}
 	spec := input.Spec{Network: j.Input.Network}
-	for _, file := range files {
-		spec.Args = append(spec.Args, folder.Location(file.Name))
+	for name := range sizes {
+		spec.Args = append(spec.Args, folder.Location(name))
 	}
 	kept, err := j.resolve(ctx, spec)
 	if err == nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/threadmill/threadmill/internal/output/pseudonym"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/scan/input"
+	"github.com/threadmill/threadmill/internal/scan/spill"
 )
 
 const (
@@ -90,7 +91,26 @@ func (j *job) writesReport() bool { return j.runs(Report) }
 
 func (j *job) runStages(ctx context.Context) error {
 	defer j.meter.watch(j.Progress)()
-	units := j.planUnits()
+	units, redone := j.planUnits(), map[string]bool{}
+	for {
+		err := j.runOver(ctx, units)
+		damage, damaged := errors.AsType[*spill.DamageError](err)
+		if !damaged || redone[damage.Name] {
+			return err
+		}
+		if err := j.work.Remove(damage.Name); err != nil {
+			return err
+		}
+		if !j.runs(Scan) {
+			return fmt.Errorf("%w; it is now removed, so repeat --stage scan and the stages after it", damage)
+		}
+		j.Log.Warn(damage.Error() + "; scanning its inputs again")
+		redone[damage.Name] = true
+		j.meter.errors.Store(0)
+	}
+}
+
+func (j *job) runOver(ctx context.Context, units []unit) error {
 	if j.runs(Scan) {
 		if err := j.scan(ctx, units); err != nil || j.Stage == Scan {
 			return err

@@ -303,28 +303,12 @@ func TestALargeFileIsSharedAmongWorkers(t *testing.T) {
 	o := over(t, writeWARC(t, pages))
 	o.Stage, o.AllPages = Scan, true
 	mustRun(t, o)
-	if spills := filesIn(t, filepath.Join(o.Out, defaultWorkDir, scanDir)); len(spills) != 3 {
+	if spills := filesIn(t, filepath.Join(o.Out, defaultWorkDir, scanDir)); len(spills) != 1 || !strings.HasPrefix(spills[0], "0-1-7-") { // a bundle of three
 		t.Errorf("spill files: %v", spills)
 	}
 	o.Stage = AllStages
 	if m := mustRun(t, o).Manifest; m.Rows["pages"] != 64 || m.Rows["errors"] > 0 {
 		t.Errorf("rows: %v", m.Rows)
-	}
-}
-
-func TestPartitionsCoverEveryHashOnce(t *testing.T) {
-	for _, n := range []int{1, 2, 3, 7, maxPartitions} {
-		var next uint64
-		for number := range n {
-			first, last := hashRange(number, n)
-			if first != next || last <= first {
-				t.Fatalf("partition %d of %d is [%d, %d]", number, n, first, last)
-			}
-			next = last + 1
-		}
-		if next != 0 {
-			t.Errorf("%d partitions end before the last hash", n)
-		}
 	}
 }
 

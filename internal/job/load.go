@@ -16,7 +16,7 @@ import (
 // A loader reads pages back, from the spill or else from the input. It holds
 // the buffers of one worker.
 type loader struct {
-	spills  *spill.Set
+	spills  *spill.Share
 	inputs  *input.Set
 	decoder archive.Decoder
 	members []byte

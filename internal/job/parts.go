@@ -27,27 +27,25 @@ func partitionLabel(number int) string { return fmt.Sprintf("%05d", number) }
 // emit. It is not safe for concurrent use.
 type partSet struct {
 	*job
-	label string
-	files map[string]*partFile // by folder
-	// rows is by table, and sizes by file name. The latter is set by commit.
-	rows, sizes map[string]int64
+	label     string
+	files     map[string]*partFile // by folder
+	rows      map[string]int64     // by table
+	committed []table.Part
 }
 
 // A partFile is a file on its way into the output folder.
 type partFile struct {
 	file store.Writer
-	name string
-	size int64
+	part table.Part
 	rows io.Closer // a *table.Writer, or nil for a file that is no table's
 }
 
 func (f *partFile) Write(p []byte) (int, error) {
-	f.size += int64(len(p))
-	return f.file.Write(p)
+	return io.MultiWriter(&f.part, f.file).Write(p)
 }
 
 func (j *job) newPartSet(label string) *partSet {
-	return &partSet{job: j, label: label, files: map[string]*partFile{}, rows: map[string]int64{}, sizes: map[string]int64{}}
+	return &partSet{job: j, label: label, files: map[string]*partFile{}, rows: map[string]int64{}}
 }
 
 // emit writes a row, given as a pointer to one of the structs of package table.
@@ -117,7 +115,7 @@ func (p *partSet) file(dir, suffix string) (*partFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.files[dir] = &partFile{file: file, name: name}
+		p.files[dir] = &partFile{file: file, part: table.Part{Name: name}}
 	}
 	return p.files[dir], nil
 }
@@ -137,7 +135,7 @@ func (p *partSet) commit() error {
 	}
 	err := group.Wait()
 	for _, f := range p.files {
-		p.sizes[f.name] = f.size
+		p.committed = append(p.committed, f.part)
 	}
 	return err
 }

@@ -287,3 +287,23 @@ func failOn(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestABlockKeepsTheListedRecordsThatCame(t *testing.T) {
+	m := newMirror(t)
+	o := m.remote(t, mayCrawl)
+	o.Input.Sites = []string{crawledSite}
+	for blocked := 1; blocked < filesInCrawl; blocked++ {
+		m.failFile(crawlFile(mayCrawl, blocked), fetchtest.Status(http.StatusForbidden))
+		o.Input.Network.Connections = 1
+		if _, err := job.Run(t.Context(), o); !errors.Is(err, fetch.ErrBlocked) {
+			t.Fatalf("error: %v", err)
+		}
+	}
+	m.Fail(nil)
+	m.Take()
+	runClean(t, o)
+	if asked := m.archivesAskedFor(); !slices.Equal(asked, []string{crawlFile(mayCrawl, filesInCrawl-1)}) {
+		t.Errorf("the last run asked for %q", asked)
+	}
+	wantSameRows(t, o.Out, m.local(t, mayCrawl))
+}

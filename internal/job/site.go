@@ -12,7 +12,7 @@ import (
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/page/post"
-	"github.com/threadmill/threadmill/internal/scan/fetch"
+	"github.com/threadmill/threadmill/internal/scan/input"
 	"github.com/threadmill/threadmill/internal/scan/spill"
 	"github.com/threadmill/threadmill/internal/site/check"
 	"github.com/threadmill/threadmill/internal/site/graph"
@@ -200,9 +200,9 @@ func (s *site) losePage(stage string, c *spill.Capture, effect string, cause err
 	})
 }
 
-// noteLost leaves the job unfinished if a page was lost to a failed fetch.
+// noteLost leaves the job unfinished if a page was lost to a failed read.
 func (s *site) noteLost(lost error) {
-	if fetch.Failed(lost) {
+	if input.Failed(lost) {
 		s.fetchesFailed.Add(1)
 	}
 }

@@ -10,9 +10,13 @@ import (
 const (
 	scanDir     = "scan"
 	spillSuffix = ".spill"
-	// failedSuffix names the marker of a unit in which a fetch failed. Its
+	// failedSuffix names the marker of a unit in which a read failed. Its
 	// spill is extracted like any other, but the next run scans it again.
 	failedSuffix = ".failed"
+	// begunSuffix names the marker of a unit whose spill has only its first records.
+	begunSuffix = ".begun"
+	// workFormat keeps apart the work files of builds that share a version.
+	workFormat = 2
 
 	// wantedUnits is how many units a job is cut into, within the bounds
 	// below. It is not the number of workers, as a job must resume with any.
@@ -30,10 +34,13 @@ const (
 // A unit is what one worker scans into one spill file: a remote source, a
 // stretch of a large local file, or several small ones.
 type unit struct {
-	name         string
-	pieces       []piece
-	bytes        int64
-	failedBefore bool
+	name   string
+	pieces []piece
+	bytes  int64
+
+	// The rest is what an earlier run left: its spill, and the markers.
+	earlier             store.Entry
+	failedBefore, begun bool
 }
 
 // A piece is the bytes [start, end) of a source.
@@ -76,7 +83,7 @@ func (j *job) planUnits() []unit {
 			}
 		}
 	}
-	settings := digest(j.manifest.Threadmill, j.manifest.Options)
+	settings := digest(workFormat, j.manifest.Threadmill, j.manifest.Options)
 	for i := range units {
 		units[i].name = scanDir + "/" + units[i].digest(settings)
 	}

@@ -206,9 +206,33 @@ func TestRedirectsAreVetted(t *testing.T) {
 	if _, err := s.try(t.Context(), Options{URL: s.URL + "/away"}); err == nil || !strings.Contains(err.Error(), elsewhere.URL) {
 		t.Errorf("a start that leaves the site: %v", err)
 	}
-	redirects[robotsPath] = elsewhere.URL + robotsPath
-	if _, err := s.try(t.Context(), Options{URL: s.URL + "/new"}); err == nil || !strings.Contains(err.Error(), "robots.txt") {
-		t.Errorf("a robots.txt on another site: %v", err)
+}
+
+func TestRobotsIsFollowedToAnotherHost(t *testing.T) {
+	s := smallSite(t)
+	forbidden := s.threads()[2]
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(r.RequestURI) < len("/12345") { // the fifth redirect leads to the rules
+			http.Redirect(w, r, r.RequestURI+"x", http.StatusMovedPermanently)
+		} else {
+			fmt.Fprintf(w, "User-agent: *\nDisallow: %s$", forbidden)
+		}
+	}))
+	defer elsewhere.Close()
+	s.intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
+		if r.RequestURI == robotsPath {
+			http.Redirect(w, r, elsewhere.URL+"/x", http.StatusFound)
+		}
+		return r.RequestURI == robotsPath
+	}
+	if counts := s.crawl(Options{}); counts.Threads == 0 || len(s.requestsFor(forbidden)) > 0 {
+		t.Errorf("%+v, and %d requests for the forbidden thread", counts, len(s.requestsFor(forbidden)))
+	}
+	// Addresses are only classified here, and never asked.
+	for _, to := range []string{"http://127.0.0.1/robots.txt", "http://10.0.0.1/robots.txt", "file:///robots.txt"} {
+		if mayRedirect(t.Context(), "http://192.0.2.1/robots.txt", to) {
+			t.Errorf("a public site may redirect to %s", to)
+		}
 	}
 }
 

@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,7 +68,9 @@ func (f *fetcher) readRobots(ctx context.Context, address string) (string, error
 		if err != nil {
 			return "", err
 		}
-		f.unsaved = append(f.unsaved, capture)
+		if f.onSite(address) {
+			f.unsaved = append(f.unsaved, capture)
+		}
 		location := capture.Header.Get("Location")
 		switch {
 		case capture.Status < http.StatusMultipleChoices:
@@ -73,12 +79,28 @@ func (f *fetcher) readRobots(ctx context.Context, address string) (string, error
 			return "", nil
 		}
 		next := resolve(address, location)
-		if !f.onSite(next) || urls.Acts(next) {
+		if urls.Acts(next) || !f.onSite(next) && !mayRedirect(ctx, address, next) {
 			return "", &failure{address, fmt.Errorf("redirects to %s, which this crawl may not fetch", location)}
 		}
 		address = next
 	}
 	return "", nil
+}
+
+// mayRedirect says whether to follow robots.txt to another host, as RFC 9309 asks.
+// A public site may not lead the crawler into the user's own network.
+func mayRedirect(ctx context.Context, from, to string) bool {
+	source, sourceErr := url.Parse(from)
+	target, err := url.Parse(to)
+	if sourceErr != nil || err != nil || target.Scheme != "http" && target.Scheme != "https" || target.User != nil {
+		return false
+	}
+	return !isInternal(ctx, target.Hostname()) || isInternal(ctx, source.Hostname())
+}
+
+func isInternal(ctx context.Context, host string) bool {
+	addresses, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", host) // a name that only a proxy knows is not ours
+	return slices.ContainsFunc(addresses, func(a netip.Addr) bool { return a.IsPrivate() || !a.IsGlobalUnicast() })
 }
 
 // robotsText takes the body for text whatever its Content-Type says.

@@ -110,11 +110,16 @@ func cutRecord(data []byte) (r Record, rest []byte) {
 	return r, data[n+int(size):]
 }
 
-// A File holds a run at its end.
-type File interface {
+// A Section holds a run at its end.
+type Section interface {
 	io.ReaderAt
-	io.Closer
 	Size() int64
+}
+
+// A File is a Section that is closed after use.
+type File interface {
+	Section
+	io.Closer
 }
 
 // A Run reads a run. It is safe for concurrent use.
@@ -125,7 +130,7 @@ type Run struct {
 }
 
 // OpenRun reads the index of the run that ends f.
-func OpenRun(f File) (*Run, error) {
+func OpenRun(f Section) (*Run, error) {
 	end := f.Size() - int64(trailerSize)
 	var b blockBuffer
 	if err := b.read(f, end, f.Size()); err != nil {
@@ -202,11 +207,19 @@ func (b *blockBuffer) read(f io.ReaderAt, start, end int64) error {
 		return fmt.Errorf("%w: it is too short", ErrDamaged)
 	}
 	b.packed = slices.Grow(b.packed[:0], int(end-start))[:end-start]
-	if n, err := f.ReadAt(b.packed, start); n < len(b.packed) {
-		// An io.EOF must not pass for the end of the run.
-		return fmt.Errorf("reading a work file at offset %d: %s", start, err.Error())
+	return ReadFull(f, b.packed, start)
+}
+
+// ReadFull fills p from a work file. One that ends too soon is damaged.
+func ReadFull(f io.ReaderAt, p []byte, offset int64) error {
+	switch n, err := f.ReadAt(p, offset); {
+	case n == len(p):
+		return nil
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("%w: it ends before offset %d", ErrDamaged, offset+int64(len(p)))
+	default:
+		return fmt.Errorf("reading a work file at offset %d: %w", offset, err)
 	}
-	return nil
 }
 
 func (b *blockBuffer) unpack(f io.ReaderAt, start, end int64) (block []byte, err error) {

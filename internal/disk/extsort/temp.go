@@ -28,6 +28,9 @@ func (t *TempFile) Write(p []byte) (int, error) {
 	return t.buffer.Write(p)
 }
 
+// WriteAt lets several goroutines fill the file, in place of Write and Finish.
+func (t *TempFile) WriteAt(p []byte, offset int64) (int, error) { return t.file.WriteAt(p, offset) }
+
 // Finish ends the writing.
 func (t *TempFile) Finish() error {
 	err := t.buffer.Flush()

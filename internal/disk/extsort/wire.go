@@ -57,7 +57,7 @@ func (c *Codec) Uint64(v *uint64) {
 func (c *Codec) fail() { c.damaged, c.in = true, "" }
 
 // Int codes a number, in few bytes if it is small and not negative.
-func Int[T ~int | ~int64](c *Codec, v *T) {
+func Int[T ~int | ~int64 | ~uint32](c *Codec, v *T) {
 	n := uint64(*v)
 	if c.Uint64(&n); c.decoding {
 		*v = T(n)

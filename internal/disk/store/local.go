@@ -81,6 +81,8 @@ func (l local) Open(name string) (File, error) {
 	return localFile{file, info.Size()}, nil
 }
 
+func (l local) OpenListed(entry Entry) (File, error) { return l.Open(entry.Name) }
+
 type localFile struct {
 	*os.File
 	size int64

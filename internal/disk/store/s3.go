@@ -35,12 +35,11 @@ type bucketFolder struct {
 }
 
 func openS3(ctx context.Context, url string) (Folder, error) {
-	url = strings.TrimRight(url, "/")
 	bucket, prefix, err := OpenBucket(ctx, url)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", url, err)
 	}
-	return &bucketFolder{ctx, bucket, url, asDir(prefix), defaultLease}, nil
+	return &bucketFolder{ctx, bucket, strings.TrimRight(url, "/"), asDir(strings.TrimRight(prefix, "/")), defaultLease}, nil
 }
 
 func asDir(name string) string {
@@ -101,6 +100,10 @@ func (b *bucketFolder) Open(name string) (File, error) {
 		return nil, b.explain("open", name, err)
 	}
 	return object{b, name, attrs.Size}, nil
+}
+
+func (b *bucketFolder) OpenListed(entry Entry) (File, error) {
+	return object{b, entry.Name, entry.Size}, nil
 }
 
 type object struct {
@@ -174,6 +177,6 @@ func (b *bucketFolder) RemoveAll(dir string) error {
 	return group.Wait()
 }
 
-// Sweep has nothing to do, as an unfinished upload is no object. The bucket's
-// own lifecycle rule removes its parts.
+// Sweep has nothing to do, as an unfinished upload is no object. Only a killed
+// process leaves its parts, for the bucket's own lifecycle rule to remove.
 func (b *bucketFolder) Sweep(string) error { return nil }

@@ -28,6 +28,8 @@ type Folder interface {
 	Create(name string) (Writer, error)
 	// Open opens a file. If there is none, the error matches fs.ErrNotExist.
 	Open(name string) (File, error)
+	// OpenListed is Open for a file that List gave, which spares a bucket one request.
+	OpenListed(entry Entry) (File, error)
 	// List gives the committed files at any depth under dir ("" for all),
 	// sorted by name. Locks are left out. A missing dir is an empty one.
 	List(dir string) ([]Entry, error)

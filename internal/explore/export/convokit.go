@@ -4,7 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"reflect"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/output/table"
@@ -20,16 +24,17 @@ type (
 		Speaker        string        `parquet:"speaker"`
 		Meta           utteranceMeta `parquet:"meta"`
 		ReplyTo        string        `parquet:"reply-to,optional"`
-		Timestamp      *int64        `parquet:"timestamp"`
+		Timestamp      int64         `parquet:"timestamp"`
 		Vectors        []string      `parquet:"vectors"`
 	}
 	utteranceMeta struct {
-		Position       int32         `parquet:"position"`
-		URL            string        `parquet:"url"`
-		ReplyIsKnown   bool          `parquet:"reply_is_known"`
-		TimestampIsUTC *bool         `parquet:"timestamp_is_utc"`
-		Quotes         []table.Quote `parquet:"quotes"`
-		Confidence     float64       `parquet:"confidence"`
+		Position         int32         `parquet:"position"`
+		URL              string        `parquet:"url"`
+		ReplyIsKnown     bool          `parquet:"reply_is_known"`
+		TimestampIsKnown bool          `parquet:"timestamp_is_known"`
+		TimestampIsUTC   *bool         `parquet:"timestamp_is_utc"`
+		Quotes           []table.Quote `parquet:"quotes"`
+		Confidence       float64       `parquet:"confidence"`
 	}
 	speakerMeta struct {
 		Site string `parquet:"site"`
@@ -66,8 +71,19 @@ func (f *jsonFile) entry(id string, columns []column, meta any) {
 	f.WriteString(`,"vectors":[]}`)
 }
 
-func (f *jsonFile) drain() error {
-	_, err := f.WriteTo(f.w)
+// drain writes ASCII, as ConvoKit opens its files in the locale's encoding.
+func (f *jsonFile) drain() (err error) {
+	defer f.Reset()
+	var units [2]uint16
+	for _, r := range f.String() {
+		if r < utf8.RuneSelf {
+			err = f.w.WriteByte(byte(r)) // the writer repeats its first error
+			continue
+		}
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			_, err = fmt.Fprintf(f.w, `\u%04x`, unit)
+		}
+	}
 	return err
 }
 
@@ -130,18 +146,17 @@ func (c *corpus) add(t capturedThread) {
 	c.conversations.entry(root, c.conversationColumns,
 		conversationMeta{t.ThreadID, t.Site, t.board, t.Title, t.URL, t.Lang, t.HasOpening, t.Complete})
 	earlier := map[string]bool{}
-	for _, p := range t.posts {
+	stamps := timestamps(t.posts)
+	for i, p := range t.posts {
 		u := utterance{
-			ID: p.PostID, ConversationID: root, Text: p.Text, Speaker: p.Author + "@" + t.Site,
-			Meta: utteranceMeta{p.Position, cmp.Or(p.Permalink, p.PageURL), earlier[p.ReplyTo], p.PostedAtIsUTC, p.Quotes, p.Confidence},
+			Timestamp: stamps[i],
+			ID:        p.PostID, ConversationID: root, Text: p.Text, Speaker: p.Author + "@" + t.Site,
+			Meta: utteranceMeta{p.Position, cmp.Or(p.Permalink, p.PageURL), earlier[p.ReplyTo], p.PostedAt != nil, p.PostedAtIsUTC, p.Quotes, p.Confidence},
 		}
 		if u.Meta.ReplyIsKnown {
 			u.ReplyTo = p.ReplyTo
 		} else if p.PostID != root {
 			u.ReplyTo = root
-		}
-		if p.PostedAt != nil {
-			u.Timestamp = new(table.Time(*p.PostedAt).Unix())
 		}
 		if !c.authors[p.Author] {
 			c.speakers.entry(u.Speaker, c.speakerColumns, speakerMeta{t.Site, p.Author})
@@ -150,6 +165,35 @@ func (c *corpus) add(t capturedThread) {
 		c.utterances.object(c.utteranceColumns, reflect.ValueOf(u))
 		c.utterances.WriteByte('\n')
 	}
+}
+
+// timestamps gives each post a time, since ConvoKit sorts by it. An undated post
+// comes a second after the one before it, unless that passes the next dated one.
+// Before the first date they count back from it, and with no date at all from 0 up.
+func timestamps(posts []post) []int64 {
+	stamps := make([]int64, len(posts))
+	undated := 0 // the first of those that have no stamp yet
+	for i := 0; i <= len(posts); i++ {
+		next := int64(math.MaxInt64)
+		if i < len(posts) && posts[i].PostedAt == nil {
+			continue
+		} else if i < len(posts) {
+			next = table.Time(*posts[i].PostedAt).Unix()
+			stamps[i] = next
+		}
+		for k := undated; k < i; k++ {
+			switch {
+			case undated > 0:
+				stamps[k] = max(min(stamps[k-1]+1, next), stamps[k-1])
+			case i < len(posts):
+				stamps[k] = next - int64(i-k)
+			default:
+				stamps[k] = int64(k)
+			}
+		}
+		undated = i + 1
+	}
+	return stamps
 }
 
 func (c *corpus) finish() {

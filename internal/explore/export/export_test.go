@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -201,5 +202,40 @@ func TestConvoKit(t *testing.T) {
 	// The two users named ann are on different sites.
 	if len(seen) != samplePosts || len(objects["speakers"]) != 6 {
 		t.Errorf("%d utterances by %d speakers", len(seen), len(objects["speakers"]))
+	}
+}
+
+func TestConvoKitIsASCII(t *testing.T) {
+	dir, out := tabletest.Empty(t), store.Local(t.TempDir())
+	const text = "чай 🍵 \\u"
+	tabletest.Add(t, dir, table.Sites, table.Site{Site: "s"})
+	tabletest.Add(t, dir, table.Threads, table.Thread{ThreadID: "t", Site: "s", PostsFound: 1})
+	tabletest.Add(t, dir, table.Posts, table.Post{PostID: "p", ThreadID: "t", Site: "s", Text: text})
+	_, err := selection(t, dir, Filter{}).ConvoKit(t.Context(), out)
+	data, _ := store.ReadFile(out, "utterances.jsonl")
+	var u struct{ Text string }
+	if err != nil || json.Unmarshal(data, &u) != nil || u.Text != text || utf8.RuneCount(data) != len(data) {
+		t.Errorf("%s, %v", data, err)
+	}
+	wantAll(t, string(data), `"timestamp_is_known":false`, `"timestamp":0`)
+}
+
+func TestUndatedPostsSortInPlace(t *testing.T) {
+	const none = -1
+	for _, c := range [][2][]int64{
+		{{none, none}, {0, 1}},
+		{{none, none, 60, none, 120, none}, {58, 59, 60, 61, 120, 121}},
+		{{60, none, none, 60}, {60, 60, 60, 60}},
+		{{120, none, 60}, {120, 120, 60}},
+	} {
+		posts := make([]post, len(c[0]))
+		for i, seconds := range c[0] {
+			if seconds != none {
+				posts[i].PostedAt = new(seconds * 1e6)
+			}
+		}
+		if got := timestamps(posts); !slices.Equal(got, c[1]) {
+			t.Errorf("%v gives %v", c[0], got)
+		}
 	}
 }

@@ -88,6 +88,9 @@ func newDocument(post Post) (map[string]any, error) {
 
 // build writes the shards of an index into the new folder path.
 func build(ctx context.Context, dir, path string, options Options) error {
+	if err := table.Verify(dir, table.Posts.Name); err != nil {
+		return err
+	}
 	folder, err := seek.Open(dir)
 	if err != nil {
 		return err

@@ -80,8 +80,7 @@ func TestDamagedPartIsNamed(t *testing.T) {
 	if err := os.Truncate(parts[0], 100); err != nil {
 		t.Fatal(err)
 	}
-	f := open(t, dir)
-	if _, err := f.Site(f.Posts, tabletest.Kites); err == nil || !strings.Contains(err.Error(), parts[0]) {
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), parts[0]) {
 		t.Errorf("error %v does not name %s", err, parts[0])
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"sync"
 
@@ -41,19 +40,6 @@ type part struct {
 	file func() (*parquet.File, error)
 }
 
-// reopened reads a file without keeping it open, since a table may have more
-// parts than a process has descriptors.
-type reopened string
-
-func (path reopened) ReadAt(p []byte, offset int64) (int, error) {
-	f, err := os.Open(string(path))
-	if err != nil {
-		return 0, err
-	}
-	defer f.Close()
-	return f.ReadAt(p, offset)
-}
-
 func newTable(dir, name string) *Table {
 	return &Table{sync.OnceValues(func() ([]part, error) {
 		paths, err := table.Parts(dir, name)
@@ -63,28 +49,16 @@ func newTable(dir, name string) *Table {
 		var parts []part
 		var next int64
 		for _, path := range paths {
-			footer, err := openPart(path, parquet.SkipPageIndex(true))
+			footer, err := table.OpenPart(path)
 			if err != nil {
 				return nil, err
 			}
 			rows := Range{next, next + footer.NumRows()}
-			parts = append(parts, part{path, rows, sync.OnceValues(func() (*parquet.File, error) { return openPart(path) })})
+			parts = append(parts, part{path, rows, sync.OnceValues(func() (*parquet.File, error) { return table.OpenPartToSeek(path) })})
 			next = rows.End
 		}
 		return parts, nil
 	})}
-}
-
-func openPart(path string, options ...parquet.FileOption) (*parquet.File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	file, err := parquet.OpenFile(reopened(path), info.Size(), append(options, parquet.SkipBloomFilters(true))...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return file, nil
 }
 
 // All returns the range of every row.

@@ -33,7 +33,7 @@ type Manifest struct {
 	FormatVersion int `json:"format_version"`
 	// Threadmill is the release that wrote the folder.
 	Threadmill string `json:"threadmill"`
-	// Complete is false while the job runs, and after a fetch failed.
+	// Complete is false while the job runs, and after a read failed.
 	Complete bool `json:"complete"`
 	// Digest changes whenever the inputs or options do, and so the rows may.
 	Digest string `json:"digest"`
@@ -46,6 +46,8 @@ type Manifest struct {
 	// Counts names everything that was read, kept or dropped.
 	Counts map[string]int64 `json:"counts"`
 	Inputs []Input          `json:"inputs"`
+	// Parts has the files of the tables and the kept pages. The first release wrote none.
+	Parts []Part `json:"parts,omitempty"`
 }
 
 // An Input is one file that the job read.
@@ -88,8 +90,20 @@ func ParseManifest(data []byte) (*Manifest, error) {
 }
 
 // Open returns the manifest of the local output folder dir. It refuses a folder
-// that is no output, has a newer format, or whose job has not written its tables.
+// that is no output, has a newer format, or whose job has not written its tables,
+// and one that lacks a part of a table or some of its bytes.
 func Open(dir string) (*Manifest, error) {
+	m, err := readManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !m.Complete && m.Rows == nil {
+		return nil, fmt.Errorf("%s is unfinished: repeat the command that made it", dir)
+	}
+	return m, m.checkFolder(dir)
+}
+
+func readManifest(dir string) (*Manifest, error) {
 	if strings.Contains(dir, "://") {
 		return nil, fmt.Errorf("%s is not on a local disk: copy the folder to one first", dir)
 	}
@@ -104,9 +118,6 @@ func Open(dir string) (*Manifest, error) {
 	m, err := ParseManifest(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if !m.Complete && m.Rows == nil {
-		return nil, fmt.Errorf("%s is unfinished: repeat the command that made it", dir)
 	}
 	return m, nil
 }

@@ -1,38 +1,21 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
-	"path/filepath"
 	"reflect"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
-// PartSuffix ends the name of every finished part.
-const PartSuffix = ".parquet"
-
-// Parts lists the paths of a table's parts in the local folder dir, in order.
-func Parts(dir, name string) ([]string, error) {
-	entries, err := os.ReadDir(filepath.Join(dir, name))
-	if err != nil {
-		return nil, fmt.Errorf("table %s: %w", name, err)
-	}
-	var paths []string
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), PartSuffix) {
-			paths = append(paths, filepath.Join(dir, name, entry.Name()))
-		}
-	}
-	return paths, nil
-}
-
 // Read yields the table's rows from the local output folder dir, holding only
-// a few in memory. The caller owns each row. An error is the last value.
+// a few in memory. The caller owns each row. An error is the last value. No
+// row comes from a part that fails its checksum.
 //
 // Every table lists sites in the same order, and keeps the rows of a site
 // together. Within a site, posts are ordered by thread id and position, and
@@ -40,12 +23,17 @@ func Parts(dir, name string) ([]string, error) {
 func (t Table[R]) Read(dir string) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		var none R
-		paths, err := Parts(dir, t.Name)
-		if err != nil {
+		written, err := writtenParts(dir)
+		paths, listErr := Parts(dir, t.Name)
+		if err = cmp.Or(err, listErr); err != nil {
 			yield(none, err)
 			return
 		}
 		for _, path := range paths {
+			if err := written.verify(path); err != nil {
+				yield(none, err)
+				return
+			}
 			more, err := readFile(path, func(row R) bool { return yield(row, nil) })
 			if err != nil {
 				yield(none, fmt.Errorf("%s: %w", path, err))
@@ -81,11 +69,11 @@ func readFile[R any](path string, yield func(R) bool) (more bool, err error) {
 }
 
 func readPart[R any](r io.ReaderAt, size int64, yield func(R) bool) (more bool, err error) {
-	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openFile(r, size, parquet.SkipPageIndex(true))
 	if err != nil {
 		return false, err
 	}
-	if file.NumRows() == 0 {
+	if file.NumRows() == 0 && len(file.RowGroups()) == 0 {
 		return true, nil
 	}
 	rows, err := NewReader[R](file)
@@ -94,8 +82,11 @@ func readPart[R any](r io.ReaderAt, size int64, yield func(R) bool) (more bool, 
 	}
 	defer rows.Close()
 	batch := make([]R, batchRows)
-	for {
+	for left := file.NumRows(); ; {
 		n, err := rows.Read(batch)
+		if left -= int64(n); errors.Is(err, io.EOF) && left != 0 {
+			return false, fmt.Errorf("%w: %d of its %d rows were read", errDamaged, file.NumRows()-left, file.NumRows())
+		}
 		for _, row := range batch[:n] {
 			if !yield(row) {
 				return false, nil
@@ -110,6 +101,65 @@ func readPart[R any](r io.ReaderAt, size int64, yield func(R) bool) (more bool, 
 	}
 }
 
+var errDamaged = errors.New("damaged Parquet file")
+
+// survive is deferred around the library, which trusts what a file says of itself.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v", errDamaged, cause)
+	}
+}
+
+func openFile(r io.ReaderAt, size int64, option parquet.FileOption) (_ *parquet.File, err error) {
+	defer survive(&err)
+	file, err := parquet.OpenFile(r, size, option, parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	// This codec is one bit from ours, and takes all memory on data that is not its own.
+	for _, group := range file.Metadata().RowGroups {
+		for _, chunk := range group.Columns {
+			if chunk.MetaData.Codec == format.Lz4Raw {
+				return nil, fmt.Errorf("%w: it claims LZ4, which Threadmill neither writes nor reads", errDamaged)
+			}
+		}
+	}
+	return file, nil
+}
+
+// OpenPart reads the footer of the part at path.
+func OpenPart(path string) (*parquet.File, error) { return openPart(path, parquet.SkipPageIndex(true)) }
+
+// OpenPartToSeek also reads the index of the part's pages.
+func OpenPartToSeek(path string) (*parquet.File, error) {
+	return openPart(path, parquet.SkipPageIndex(false))
+}
+
+func openPart(path string, option parquet.FileOption) (*parquet.File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := openFile(reopened(path), info.Size(), option)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, nil
+}
+
+// reopened reads a file without keeping it open, since a table may have more
+// parts than a process has descriptors.
+type reopened string
+
+func (path reopened) ReadAt(p []byte, offset int64) (int, error) {
+	f, err := os.Open(string(path))
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return f.ReadAt(p, offset)
+}
+
 // A Reader reads the columns that R names from one part. Those that the part
 // lacks, as one of an earlier release may, have their zero value.
 type Reader[R any] struct {
@@ -118,7 +168,8 @@ type Reader[R any] struct {
 }
 
 // NewReader fails on a part whose columns do not fit R.
-func NewReader[R any](file *parquet.File) (*Reader[R], error) {
+func NewReader[R any](file *parquet.File) (_ *Reader[R], err error) {
+	defer survive(&err)
 	schema := parquet.SchemaOf(new(R))
 	if _, err := parquet.Convert(schema, file.Schema()); err != nil { // NewGenericReader would panic
 		return nil, err
@@ -133,9 +184,10 @@ func NewReader[R any](file *parquet.File) (*Reader[R], error) {
 }
 
 // Read fills rows, which share no memory with those of an earlier call.
-func (r *Reader[R]) Read(rows []R) (int, error) {
+func (r *Reader[R]) Read(rows []R) (n int, err error) {
+	defer survive(&err)
 	clear(rows)
-	n, err := r.GenericReader.Read(rows)
+	n, err = r.GenericReader.Read(rows)
 	// As of v0.32.1, the library may make up an element for a missing list.
 	for _, field := range r.missing {
 		for i := range n {
@@ -143,4 +195,10 @@ func (r *Reader[R]) Read(rows []R) (int, error) {
 		}
 	}
 	return n, err
+}
+
+// SeekToRow makes a row of the part the next to be read.
+func (r *Reader[R]) SeekToRow(row int64) (err error) {
+	defer survive(&err)
+	return r.GenericReader.SeekToRow(row)
 }

@@ -23,7 +23,8 @@ func writePart[R any](t *testing.T, table Table[R], dir string, rows ...R) {
 		}
 	}
 	path := filepath.Join(dir, table.Name, "part"+PartSuffix)
-	if err := errors.Join(w.Close(), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, part.Bytes(), 0o666)); err != nil {
+	if err := errors.Join(w.Close(), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, part.Bytes(), 0o666),
+		os.WriteFile(filepath.Join(dir, ManifestFile), []byte(`{"format_version": 1}`), 0o666)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -219,5 +220,53 @@ func TestColumnsThatAPartLacksAreEmpty(t *testing.T) {
 	}
 	if rows != 1 {
 		t.Errorf("%d rows", rows)
+	}
+}
+
+func TestThePageIndexBoundsLongTexts(t *testing.T) {
+	dir, text := t.TempDir(), strings.Repeat("long ", 20)
+	writePart(t, Posts, dir, Post{Text: text, HTML: text, Markdown: text, Signature: text, Quotes: []Quote{{Text: text}}})
+	file, err := OpenPartToSeek(filepath.Join(dir, Posts.Name, "part"+PartSuffix))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range [][]string{{"text"}, {"html"}, {"markdown"}, {"signature"}, {"quotes", "list", "element", "text"}} {
+		leaf, _ := file.Schema().Lookup(path...)
+		index := file.ColumnIndexes()[leaf.ColumnIndex]
+		if string(index.MinValues[0]) > text || string(index.MaxValues[0]) < text {
+			t.Errorf("%v is bounded by %q and %q", path, index.MinValues[0], index.MaxValues[0])
+		}
+	}
+}
+
+// Such a manifest, like those of the first release, has no checksums.
+func TestAFlippedBitInAnUnlistedPartNeverPanics(t *testing.T) {
+	dir := t.TempDir()
+	writePart(t, Threads, dir, Thread{ThreadID: "t", Title: "Kites", Aliases: []string{"u"}}, Thread{ThreadID: "v"})
+	part, err := os.ReadFile(filepath.Join(dir, Threads.Name, "part"+PartSuffix))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for at := 0; at < len(part); at += 3 {
+		part[at] ^= 2
+		rows, failed := 0, false
+		for _, err := range Threads.ReadPart(bytes.NewReader(part), int64(len(part))) {
+			rows, failed = rows+1, err != nil
+		}
+		if part[at] ^= 2; !failed && rows != 2 {
+			t.Errorf("byte %d: %d rows and no error", at, rows)
+		}
+	}
+}
+
+func TestAFolderWithoutAListOfPartsIsCountedByRows(t *testing.T) {
+	dir := t.TempDir()
+	writePart(t, Threads, dir, Thread{ThreadID: "t"})
+	manifest := `{"format_version": 1, "complete": true, "rows": {"threads": 2}}`
+	if err := os.WriteFile(filepath.Join(dir, ManifestFile), []byte(manifest), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "a part of threads is missing") {
+		t.Errorf("error: %v", err)
 	}
 }

@@ -38,14 +38,6 @@ func (t Table[R]) NewWriter(w io.Writer) *Writer[R] {
 		parquet.PageBufferSize(pageBytes),
 		parquet.WriteBufferSize(0),
 		parquet.DataPageStatistics(false),
-		parquet.SkipPageBounds("text"),
-		parquet.SkipPageBounds("html"),
-		parquet.SkipPageBounds("markdown"),
-		parquet.SkipPageBounds("question"),
-		parquet.SkipPageBounds("answer"),
-		parquet.SkipPageBounds("signature"),
-		parquet.SkipPageBounds("model"),
-		parquet.SkipPageBounds("quotes", "list", "element", "text"),
 	)
 	return &Writer[R]{GroupBytes: groupBytes, file: file, columns: columnsOf(reflect.TypeFor[R](), schema)}
 }

@@ -23,8 +23,10 @@ import (
 const (
 	// DefaultConnections is within the ten that Common Crawl advises.
 	DefaultConnections = 8
-	// DefaultAttempts gives a busy server about a minute.
-	DefaultAttempts     = 7
+	// DefaultAttempts outlasts a busy hour: from the seventh on, each waits a minute.
+	DefaultAttempts = 70
+	// DefaultRate is a pace at which Common Crawl serves small ranges even when it is busy.
+	DefaultRate         = 10
 	DefaultStallTimeout = 30 * time.Second
 	DefaultBlockPause   = time.Minute
 	// DefaultFirstWait is the least that Common Crawl asks for between retries.
@@ -45,6 +47,7 @@ const (
 type Options struct {
 	Connections  int           // requests in flight at once
 	Attempts     int           // requests in a row that may bring no new byte
+	Rate         float64       // requests a second to one server
 	FirstWait    time.Duration // before the second attempt
 	StallTimeout time.Duration // of silence, after which a connection is dropped
 	BlockPause   time.Duration // of all requests, after a 403 that means a block
@@ -69,6 +72,7 @@ type Client struct {
 func New(opts Options, blocking ...string) *Client {
 	opts.Connections = cmp.Or(opts.Connections, DefaultConnections)
 	opts.Attempts = cmp.Or(opts.Attempts, DefaultAttempts)
+	opts.Rate = cmp.Or(opts.Rate, DefaultRate)
 	opts.FirstWait = cmp.Or(opts.FirstWait, DefaultFirstWait)
 	opts.StallTimeout = cmp.Or(opts.StallTimeout, DefaultStallTimeout)
 	opts.BlockPause = cmp.Or(opts.BlockPause, DefaultBlockPause)
@@ -107,7 +111,7 @@ func (c *Client) serverOf(url string) *server {
 	defer c.mu.Unlock()
 	name := host(url)
 	if c.servers[name] == nil {
-		c.servers[name] = &server{name: name}
+		c.servers[name] = &server{name: name, interval: time.Duration(float64(time.Second) / c.opts.Rate)}
 	}
 	return c.servers[name]
 }

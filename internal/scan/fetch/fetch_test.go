@@ -18,6 +18,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/disk/store/storetest"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	. "github.com/threadmill/threadmill/internal/scan/fetch/fetchtest"
@@ -288,6 +289,10 @@ func TestS3StreamsResumeToo(t *testing.T) {
 	storetest.UseEndpoint(t, server.URL)
 	bucket := "b" + strings.Trim(server.URL[strings.LastIndexByte(server.URL, ':'):], ":/")
 	server.Put(bucket+"/a", content())
+	if _, _, err := store.OpenBucket(t.Context(), "s3://"+bucket); err != nil { // which asks for its region
+		t.Fatal(err)
+	}
+	server.Take()
 	server.Fail(inTurn(Status(503), Cut))
 	got, err := read(t.Context(), client, "s3://"+bucket+"/a", 0, fetch.ToEnd)
 	if asked := ranges(server); err != nil || !bytes.Equal(got, content()) || !slices.Equal(asked, []string{"", "", "bytes=50000-99999"}) {
@@ -300,5 +305,43 @@ func TestS3StreamsResumeToo(t *testing.T) {
 	server.Fail(nil)
 	if _, err := read(t.Context(), client, "s3://"+bucket+"/missing", 0, 1); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("error: %v", err)
+	}
+}
+
+func TestRateSpacesAllRequestsToAServer(t *testing.T) {
+	server, options := NewServer(t), Quick()
+	options.Rate = 200
+	client, url, start := fetch.New(options), server.Put("a", content()), time.Now()
+	var readers sync.WaitGroup
+	for i := range 21 {
+		readers.Go(func() {
+			if _, err := read(t.Context(), client, url, int64(i), 1); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	// Only a lower bound, which no slow machine can break.
+	if readers.Wait(); time.Since(start) < 20*time.Second/200 {
+		t.Errorf("21 requests took %v", time.Since(start))
+	}
+}
+
+func TestAnExpiredTokenStopsAllRequests(t *testing.T) {
+	server := NewServer(t)
+	storetest.UseEndpoint(t, server.URL)
+	server.Fail(func(Request) Fault {
+		return func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+			http.Error(w, "<Error><Code>ExpiredToken</Code><Message>too late</Message></Error>", http.StatusBadRequest)
+		}
+	})
+	client := fetch.New(Quick())
+	for _, name := range []string{"a", "b"} {
+		server.Take()
+		if _, err := read(t.Context(), client, "s3://expired/"+name, 0, fetch.ToEnd); !errors.Is(err, fetch.ErrBlocked) || !strings.Contains(err.Error(), "expired") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if requests, _ := server.Take(); len(requests) > 0 {
+		t.Errorf("the second file was asked for: %v", requests)
 	}
 }

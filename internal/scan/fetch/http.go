@@ -62,7 +62,10 @@ func (c *Client) getHTTP(ctx context.Context, url string, start, end int64) (rep
 	if err != nil {
 		return reply{}, withoutURL(err)
 	}
-	r := reply{body: resp.Body, Info: Info{resp.ContentLength, cmp.Or(resp.Header.Get("ETag"), resp.Header.Get("Last-Modified"))}}
+	r := reply{body: resp.Body, Info: Info{
+		Size: resp.ContentLength, Version: cmp.Or(resp.Header.Get("ETag"), resp.Header.Get("Last-Modified")),
+		Unframed: resp.ContentLength < 0 && len(resp.TransferEncoding) == 0,
+	}}
 	switch resp.StatusCode {
 	case http.StatusOK:
 		return r, nil

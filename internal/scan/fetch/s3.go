@@ -46,7 +46,7 @@ func withoutRetries(as func(any) bool) error {
 
 func s3Refusal(err error, start int64) (reply, error) {
 	refusal, ok := errors.AsType[*awshttp.ResponseError](err)
-	if !ok || refusal.HTTPStatusCode() == 0 {
+	if !ok || refusal.HTTPStatusCode() == 0 || errors.Is(store.Explain(err), store.ErrCredentials) {
 		return reply{}, store.Explain(err)
 	}
 	status := &StatusError{Code: refusal.HTTPStatusCode()}
@@ -56,7 +56,7 @@ func s3Refusal(err error, start int64) (reply, error) {
 	case status.Code == http.StatusRequestedRangeNotSatisfiable:
 		return reply{}, finalError{ErrPastEnd}
 	case status.Code == http.StatusForbidden:
-		return reply{}, fmt.Errorf("%w: check the AWS credentials, and that they may read this bucket", status)
+		return reply{}, fmt.Errorf("%w: %s", status, store.CheckCredentials)
 	case status.Code == http.StatusMovedPermanently:
 		return reply{}, fmt.Errorf("%w: set AWS_REGION to the bucket's region", status)
 	}

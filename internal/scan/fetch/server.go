@@ -9,12 +9,13 @@ import (
 
 // maxFailedFiles is how many files in a row may use up their attempts before
 // the server counts as down. Otherwise a crawl's 100,000 files would each wait
-// their minute to fail.
+// their hour to fail.
 const maxFailedFiles = 16
 
 // A server is what all requests to one host share.
 type server struct {
-	name string
+	name     string
+	interval time.Duration // between two requests
 
 	mu          sync.Mutex
 	notBefore   time.Time
@@ -28,6 +29,9 @@ func (s *server) turn(ctx context.Context) error {
 	for {
 		s.mu.Lock()
 		wait, gaveUp := time.Until(s.notBefore), s.gaveUp
+		if wait <= 0 {
+			s.notBefore = time.Now().Add(s.interval)
+		}
 		s.mu.Unlock()
 		if gaveUp != nil || wait <= 0 {
 			return gaveUp
@@ -77,6 +81,14 @@ func (s *server) served(asked time.Time) {
 		s.blockEnds = time.Time{}
 	}
 	clear(s.failedFiles)
+}
+
+// giveUp makes err the answer to every later request, and returns it.
+func (s *server) giveUp(err error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.gaveUp = err
+	return err
 }
 
 // failed notes that a file has used up its attempts.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/threadmill/threadmill/internal/disk/store"
 )
 
 // ToEnd as a length asks for all the rest of a file.
@@ -19,6 +20,8 @@ const ToEnd = -1
 type Info struct {
 	Size    int64  // of the whole file; -1 if the server does not say
 	Version string // the ETag, else the time of the last change, else ""
+	// Unframed says that only the closing of the connection marks the end, so that a cut does not show.
+	Unframed bool
 }
 
 // A reply is the answer to one request.
@@ -208,6 +211,9 @@ func (s *Stream) awaitRetry(cause error, asked time.Time) error {
 		}
 		s.refused = true
 		return nil
+	}
+	if errors.Is(cause, store.ErrCredentials) {
+		return s.server.giveUp(fmt.Errorf("%s: %w; %w", s.url, cause, ErrBlocked))
 	}
 	s.failures++
 	if isFinal(cause) {

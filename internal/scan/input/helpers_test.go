@@ -91,3 +91,9 @@ func must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+func recordsOf(t testing.TB, s *Source) []Record {
+	records, err := s.records()
+	must(t, err)
+	return records
+}

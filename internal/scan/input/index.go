@@ -19,26 +19,31 @@ import (
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
-// maxIndexAnswer is many times the 15,000 lines of a page.
-const maxIndexAnswer = 128 << 20
+const (
+	// maxIndexAnswer is many times the 15,000 lines of a page.
+	maxIndexAnswer = 128 << 20
+	// indexAttempts is how often a query is made whose answer is not whole.
+	indexAttempts = 5
+)
 
 // addIndexed asks the CDX server for the chosen sites' pages in a crawl.
 func (r *resolver) addIndexed(crawl string) error {
 	r.narrowed = true
 	index := indexClient{resolver: r, endpoint: r.spec.IndexURL + crawl + "-index"}
-	start := len(r.records)
 	for _, site := range r.spec.Sites {
-		before := len(r.records)
+		before := len(index.found)
 		if err := index.addSite(site); err != nil {
 			return fmt.Errorf("look up %s in %s: %w", site, crawl, err)
 		}
-		if found := len(r.records) - before; found == 0 {
+		if found := len(index.found) - before; found == 0 {
 			r.log.Warn("the index has no pages of this site", "site", site, "crawl", crawl)
 		} else {
 			r.log.Info("found in the index", "site", site, "crawl", crawl, "pages", found)
 		}
 	}
-	r.records = append(r.records[:start], firstFiles(inFileOrder(r.records[start:]), r.spec.MaxFiles)...)
+	for _, record := range firstFiles(inFileOrder(index.found), r.spec.MaxFiles) {
+		r.addRecord(record)
+	}
 	return nil
 }
 
@@ -60,6 +65,7 @@ type indexClient struct {
 	*resolver
 	endpoint string
 	answered time.Time
+	found    []Record
 }
 
 func (c *indexClient) addSite(site string) error {
@@ -79,7 +85,8 @@ func (c *indexClient) addSite(site string) error {
 		if err != nil {
 			return err
 		}
-		if err := c.addRows(fetch.Redact(pageURL), "line", c.pagesOnly(cdxRows(bytes.NewReader(answer)))); err != nil {
+		keep := func(record Record) { c.found = append(c.found, record) }
+		if err := c.addRows(fetch.Redact(pageURL), "line", c.pagesOnly(cdxRows(bytes.NewReader(answer))), keep); err != nil {
 			return err
 		}
 	}
@@ -107,40 +114,64 @@ func (c *indexClient) ask(query string) ([]byte, error) {
 		return c.request(query)
 	}
 	kept := fmt.Sprintf("input/index-%016x", xxhash.Sum64String(query))
-	if answer, err := store.ReadFile(c.spec.Scratch, kept); err == nil {
-		return answer, nil
+	if answer, found, err := store.ReadSealed(c.spec.Scratch, kept); found || err != nil {
+		return answer, err
 	}
 	answer, err := c.request(query)
 	if err != nil {
 		return nil, err
 	}
-	return answer, store.WriteFile(c.spec.Scratch, kept, answer)
+	return answer, store.WriteSealed(c.spec.Scratch, kept, answer)
 }
 
+// request asks until it has a whole answer. The server streams its answers, and
+// one can stop short with no sign from HTTP: within a line, which shows, or after
+// one. So an answer whose end only the connection marks must come twice.
 func (c *indexClient) request(query string) ([]byte, error) {
+	var longest []byte
+	for range indexAttempts {
+		answer, framed, err := c.requestOnce(query)
+		switch {
+		case err != nil || answer == nil:
+			return nil, err
+		case !endsInJSON(answer):
+		case framed || bytes.Equal(answer, longest):
+			return answer, nil
+		case len(answer) > len(longest):
+			longest = answer
+		}
+	}
+	return nil, &fetch.Error{URL: query, Attempts: indexAttempts, Err: errors.New("the answer is cut short, or is not JSON")}
+}
+
+func endsInJSON(answer []byte) bool {
+	text := bytes.TrimSpace(answer)
+	return json.Valid(text[bytes.LastIndexByte(text, '\n')+1:]) || json.Valid(text)
+}
+
+// requestOnce returns a nil answer if nothing was captured.
+func (c *indexClient) requestOnce(query string) (answer []byte, framed bool, err error) {
 	select {
 	case <-c.ctx.Done():
-		return nil, c.ctx.Err()
+		return nil, false, c.ctx.Err()
 	case <-time.After(time.Until(c.answered.Add(c.client.Options().FirstWait))):
 	}
 	defer func() { c.answered = time.Now() }()
 	stream, err := c.client.Open(c.ctx, query, 0, fetch.ToEnd)
 	if status, ok := errors.AsType[*fetch.StatusError](err); ok && status.Code == http.StatusNotFound {
 		if strings.Contains(strings.ToLower(status.Body), "no captures found") {
-			return nil, nil
+			return nil, true, nil
 		}
-		return nil, fmt.Errorf("the index server has no such crawl: %w", err)
+		return nil, false, fmt.Errorf("the index server has no such crawl: %w", err)
 	} else if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer stream.Close()
-	answer, err := io.ReadAll(io.LimitReader(stream, maxIndexAnswer))
-	if err != nil {
-		return nil, err
+	if answer, err = io.ReadAll(io.LimitReader(stream, maxIndexAnswer+1)); len(answer) > maxIndexAnswer {
+		err = fmt.Errorf("the answer is longer than %d MiB", maxIndexAnswer>>20)
 	}
-	// A streamed answer can stop short with no sign from HTTP. It must not be kept.
-	if text := bytes.TrimSpace(answer); len(text) > 0 && !json.Valid(text[bytes.LastIndexByte(text, '\n')+1:]) && !json.Valid(text) {
-		return nil, &fetch.Error{URL: query, Err: errors.New("the answer is cut short, or is not JSON")}
+	if len(answer) == 0 && stream.Size == 0 {
+		answer = nil
 	}
-	return answer, nil
+	return answer, !stream.Unframed, err
 }

@@ -1,16 +1,21 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/threadmill/threadmill/archive"
 	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/disk/store/storetest"
 )
 
 func TestLocalInputs(t *testing.T) {
@@ -141,5 +146,32 @@ func TestIdentityIgnoresOrderAndSpelling(t *testing.T) {
 	}
 	if b.MaxFiles = 1; slices.Equal(a.Identity(), b.Identity()) {
 		t.Error("--max-files makes no difference")
+	}
+}
+
+func TestNoFailedReadOfARangeGoesUntold(t *testing.T) {
+	var file bytes.Buffer
+	noise := make([]byte, 20<<10)
+	for i := range 40 {
+		_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(noise) // never fails
+		must(t, archive.NewWriter(&file).Write(archive.Capture{URL: fmt.Sprint("http://a.test/", i), Status: 200, Body: noise}))
+	}
+	inFolder(t, map[string]string{"a.warc.gz": file.String()})
+	set := resolve(t, Spec{Args: []string{"a.warc.gz"}})
+	read := func(faults *storetest.Faults) (responses int, failed bool) {
+		set.wrap = faults.Wrap
+		for _, err := range set.Sources[0].Range(t.Context(), int64(file.Len()/3), int64(2*file.Len()/3)) {
+			if failed = failed || Failed(err); err == nil {
+				responses++
+			}
+		}
+		return responses, failed
+	}
+	count := &storetest.Faults{Reads: true}
+	want, _ := read(count)
+	for at := range count.Changes() {
+		if got, failed := read(&storetest.Faults{Reads: true, FailAt: at + 1}); want == 0 || got != want && !failed {
+			t.Errorf("read %d fails: %d of %d responses, and no error", at+1, got, want)
+		}
 	}
 }

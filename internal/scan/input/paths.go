@@ -15,6 +15,9 @@ import (
 
 const crawlPrefix = "CC-MAIN-"
 
+// arcCrawls are the oldest crawls, whose files lie outside crawl-data/.
+var arcCrawls = []string{"CC-MAIN-2008-2009", "CC-MAIN-2009-2010", "CC-MAIN-2012"}
+
 // crawlID accepts the short form, 2024-22, and any case.
 func crawlID(id string) string {
 	if upper := strings.ToUpper(id); strings.HasPrefix(upper, crawlPrefix) {
@@ -33,7 +36,9 @@ func (r *resolver) addCrawl(id string) error {
 		return r.addIndexed(id)
 	}
 	err := r.addPathList(r.underBase("crawl-data/" + id + "/warc.paths.gz"))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && slices.Contains(arcCrawls, id) {
+		return fmt.Errorf("%s is in the older ARC format and has no warc.paths.gz: give a list of its .arc.gz files as input, or choose sites with --site", id)
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no crawl %s (an id is like CC-MAIN-2024-22): %w", id, err)
 	}
 	return err

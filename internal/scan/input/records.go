@@ -8,22 +8,17 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/threadmill/threadmill/internal/saved"
-	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (
-	// batchSize is the records of one source: some seconds of fetching, and so
-	// the most that a crash or a failed fetch makes a run repeat.
-	batchSize = 1000
+	// maxLocated bounds the cache of where a list's files are. A crawl has fewer.
+	maxLocated = 1 << 17
 	// maxBadRows is how many of a list's unreadable rows are reported one by one.
 	maxBadRows = 20
 )
@@ -134,19 +129,19 @@ func (r *resolver) addRecordList(list string) error {
 		return err
 	}
 	if bytes.HasPrefix(head, parquetMagic) {
-		return r.addRows(list, "row", r.parquetRows(list, buffered))
+		return r.addRows(list, "row", r.parquetRows(list, buffered), r.addRecord)
 	}
 	if slices.ContainsFunc(firstLines(head), isCSVHeader) {
-		return r.addRows(list, "line", csvRows(buffered))
+		return r.addRows(list, "line", csvRows(buffered), r.addRecord)
 	}
-	return r.addRows(list, "line", cdxRows(buffered))
+	return r.addRows(list, "line", cdxRows(buffered), r.addRecord)
 }
 
-func (r *resolver) addRows(list, rowWord string, all rows) error {
-	located := map[string]string{} // also makes the records share each file's name
+func (r *resolver) addRows(list, rowWord string, all rows, add func(Record)) error {
+	located := map[string]string{}
 	bad, empty := 0, true
 	for w, err := range all {
-		if err = cmp.Or(err, r.ctx.Err()); err != nil {
+		if err = cmp.Or(err, r.fatal, r.ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", list, err)
 		}
 		empty, r.hasRows = false, true
@@ -161,10 +156,13 @@ func (r *resolver) addRows(list, rowWord string, all rows) error {
 			continue
 		}
 		if located[record.File] == "" {
-			located[record.File] = r.locate(list, record.File)
+			if len(located) == maxLocated {
+				clear(located)
+			}
+			located[strings.Clone(record.File)] = r.locate(list, record.File)
 		}
 		record.File = located[record.File]
-		r.records = append(r.records, record)
+		add(record)
 	}
 	if empty && !strings.HasPrefix(list, r.spec.IndexURL) {
 		r.emptyLists = append(r.emptyLists, list)
@@ -191,39 +189,4 @@ func (r *resolver) reportEmptyLists() {
 	for _, list := range r.emptyLists {
 		r.report(list, fmt.Errorf("%s: the list names no records", list))
 	}
-}
-
-// addBatches makes sources of the records of all lists.
-func (r *resolver) addBatches() {
-	records := inFileOrder(r.records)
-	digits, first := len(strconv.Itoa(len(records))), 1
-	for batch := range slices.Chunk(records, batchSize) {
-		s := &Source{Name: fmt.Sprintf("listed records %0*d-%0*d", digits, first, digits, first+len(batch)-1), Kind: Records, set: r.Set, records: batch}
-		hash := xxhash.New()
-		for i, record := range batch {
-			fmt.Fprintln(hash, record.File, record.Offset, record.Length)
-			s.Size += record.Length
-			if fetch.IsURL(record.File) {
-				s.Remote = true
-			} else if i == 0 || record.File != batch[i-1].File {
-				if info, err := os.Stat(record.File); err == nil {
-					fmt.Fprintln(hash, fileVersion(info))
-				}
-			}
-		}
-		s.Fingerprint = fmt.Sprintf("%x", hash.Sum64())
-		r.Sources = append(r.Sources, s)
-		first += len(batch)
-	}
-}
-
-// inFileOrder sorts records in place, and keeps one for each place in a file.
-func inFileOrder(records []Record) []Record {
-	slices.SortFunc(records, func(a, b Record) int {
-		if a.File != b.File {
-			return strings.Compare(a.File, b.File)
-		}
-		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Length, a.Length), strings.Compare(a.URL, b.URL))
-	})
-	return slices.CompactFunc(records, func(a, b Record) bool { return a.Offset == b.Offset && a.File == b.File })
 }

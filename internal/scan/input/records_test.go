@@ -72,8 +72,8 @@ func TestEveryFormOfListGivesTheSameRecords(t *testing.T) {
 			for _, arg := range []string{"list", server.Put("list", []byte(list)), "-"} {
 				set := resolve(t, served(server, Spec{Args: []string{arg}, Stdin: strings.NewReader(list)}))
 				wantSources(t, set, "listed records 1-2 records")
-				if got := contents(set.Sources[0].Pieces(t.Context())); !slices.Equal(set.Sources[0].records, want) || !slices.Equal(got, []string{"one", "two"}) {
-					t.Errorf("%s: records %v hold %q", arg, set.Sources[0].records, got)
+				if got := contents(set.Sources[0].Pieces(t.Context())); !slices.Equal(recordsOf(t, set.Sources[0]), want) || !slices.Equal(got, []string{"one", "two"}) {
+					t.Errorf("%s: records %v hold %q", arg, recordsOf(t, set.Sources[0]), got)
 				}
 			}
 		})
@@ -102,7 +102,7 @@ func TestBadRowsCostOnlyThemselves(t *testing.T) {
 func TestSitesNarrowAListBeforeAnyFetch(t *testing.T) {
 	inFolder(t, map[string]string{"list": csvList + "https://WWW.b.test/,g,0,3\n"})
 	set := resolve(t, served(fetchtest.NewServer(t), Spec{Args: []string{"list"}, Sites: []string{"b.test"}}))
-	if got := set.Sources[0].records; len(got) != 1 || got[0].URL != "https://WWW.b.test/" {
+	if got := recordsOf(t, set.Sources[0]); len(got) != 1 || got[0].URL != "https://WWW.b.test/" {
 		t.Errorf("records: %v", got)
 	}
 }
@@ -227,5 +227,29 @@ func TestEmptyListsAreErrors(t *testing.T) {
 	wantSources(t, resolve(t, Spec{Args: []string{"a.paths", "b.txt", "c.csv"}}), "a.paths: names no files", "b.txt: is empty", "c.csv: names no records")
 	if set := resolve(t, Spec{Args: []string{"c.csv", "d.csv"}}); len(set.Sources) != 1 || set.Sources[0].Err != nil {
 		t.Errorf("an empty part beside another gave %+v", set.Sources)
+	}
+}
+
+func TestALongListIsSortedOnDiskAndCutIntoBatches(t *testing.T) {
+	const n = 2*batchSize + 7
+	list := "warc_filename,warc_record_offset,warc_record_length\n"
+	for i := range 2 * n { // each place twice, out of order
+		place := i * 31 % n
+		list += fmt.Sprintf("f%d,%d,%d\n", place%3, place, 1+i/n)
+	}
+	inFolder(t, map[string]string{"list": list})
+	spec := served(fetchtest.NewServer(t), Spec{Args: []string{"list"}})
+	inMemory := resolve(t, spec)
+	spec.Memory = 4 << 10
+	set := resolve(t, spec)
+	wantSources(t, set, "listed records 0001-1000 records", "listed records 1001-2000 records", "listed records 2001-2007 records")
+	var all []Record
+	for i, s := range set.Sources {
+		if all = append(all, recordsOf(t, s)...); s.Fingerprint != inMemory.Sources[i].Fingerprint {
+			t.Errorf("the fingerprint of %s depends on the memory", s.Name)
+		}
+	}
+	if len(all) != n || !slices.Equal(all, inFileOrder(slices.Clone(all))) || slices.ContainsFunc(all, func(r Record) bool { return r.Length != 2 }) {
+		t.Errorf("%d records, beginning with %v", len(all), all[:5])
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -159,7 +160,7 @@ func TestLooksSitesUpInTheIndex(t *testing.T) {
 	bySegment, byCount := spec, spec
 	bySegment.Segments, byCount.MaxFiles = []string{"2"}, 1
 	for want, spec := range map[string]Spec{"last": bySegment, "first": byCount} {
-		if got := resolve(t, spec).Sources[0].records; len(got) != 1 || !strings.HasSuffix(got[0].File, want) {
+		if got := recordsOf(t, resolve(t, spec).Sources[0]); len(got) != 1 || !strings.HasSuffix(got[0].File, want) {
 			t.Errorf("records %v, want only the %s", got, want)
 		}
 	}
@@ -197,5 +198,50 @@ func TestS3Inputs(t *testing.T) {
 	got := append(contents(set.Sources[0].Pieces(t.Context())), contents(set.Reread(t.Context(), []Record{{File: bucket + "/d/sub/b", Offset: 5, Length: 3}}))...)
 	if !slices.Equal(got, []string{warc, "1.0"}) {
 		t.Errorf("read %q", got)
+	}
+}
+
+func TestAnIndexAnswerThatIsCutShortIsAskedForAgain(t *testing.T) {
+	server := fetchtest.NewServer(t)
+	var captures []fetchtest.Capture
+	for i := range 3 {
+		captures = append(captures, fetchtest.Capture{URL: "http://a.test/", Status: 200, Offset: i, Length: 1, Filename: "f"})
+	}
+	server.PutIndex(crawl, captures)
+	// closing sends the start of the honest answer, and marks its end by hanging up.
+	closing := func(end func(body string) int) fetchtest.Fault {
+		return func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+			honest := httptest.NewRecorder()
+			next(honest, r)
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			defer conn.Close()
+			fmt.Fprint(conn, "HTTP/1.0 200 OK\r\n\r\n", honest.Body.String()[:end(honest.Body.String())])
+		}
+	}
+	whole := closing(func(body string) int { return len(body) })
+	for name, cut := range map[string]fetchtest.Fault{
+		"before a line": closing(func(string) int { return 0 }),
+		"within a line": closing(func(body string) int { return len(body) / 2 }),
+		"after a line":  closing(func(body string) int { return strings.Index(body, "\n") + 1 }),
+	} {
+		first := true
+		server.Fail(func(r fetchtest.Request) fetchtest.Fault {
+			if first && strings.Contains(r.Query, "page=0") {
+				first = false
+				return cut
+			}
+			return whole
+		})
+		set := resolve(t, served(server, Spec{Crawls: []string{crawl}, Sites: []string{"a.test"}}))
+		if len(set.Sources) != 1 || len(recordsOf(t, set.Sources[0])) != len(captures) {
+			t.Errorf("cut %s: the page was taken for whole", name)
+		}
+	}
+}
+
+func TestAnARCCrawlWithoutAListIsRefusedByName(t *testing.T) {
+	_, err := Resolve(t.Context(), served(fetchtest.NewServer(t), Spec{Crawls: []string{"2009-2010"}}))
+	if err == nil || !strings.Contains(err.Error(), "CC-MAIN-2009-2010 is in the older ARC format") {
+		t.Errorf("error: %v", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/version"
@@ -28,7 +29,7 @@ type resolver struct {
 
 	base    string // ends in a separator
 	seen    map[string]bool
-	records []Record
+	records *extsort.Sorter
 	// emptyLists are the record lists without a row, and hasRows says that another had some.
 	emptyLists []string
 	hasRows    bool
@@ -44,6 +45,7 @@ func Resolve(ctx context.Context, spec Spec) (*Set, error) {
 		return nil, err
 	}
 	r := newResolver(ctx, spec)
+	defer r.records.Close()
 	r.addArgs(slices.Compact(slices.Sorted(slices.Values(spec.Args))))
 	for _, crawl := range spec.Crawls {
 		if !r.stopped() {
@@ -53,12 +55,14 @@ func Resolve(ctx context.Context, spec Spec) (*Set, error) {
 	if !r.stopped() && !r.narrowed && (len(spec.Segments) > 0 || spec.MaxFiles > 0) {
 		r.fatal = usageError("--segment and --max-files need --crawl or a path list")
 	}
+	if !r.stopped() {
+		r.fatal = r.addBatches()
+	}
 	if r.stopped() {
 		r.Close()
 		return nil, r.fatal
 	}
 	r.reportEmptyLists()
-	r.addBatches()
 	r.findMirrors()
 	slices.SortStableFunc(r.Sources, func(a, b *Source) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(r.Ignored)
@@ -69,11 +73,12 @@ func newResolver(ctx context.Context, spec Spec) *resolver {
 	spec.IndexURL = withSlash(cmp.Or(spec.IndexURL, DefaultIndexURL))
 	spec.Network.UserAgent = cmp.Or(spec.Network.UserAgent, "threadmill/"+version.String())
 	r := &resolver{
-		Set:  &Set{logins: map[string]string{}, spooled: map[string]string{}, pipes: map[string]io.ReadCloser{}, scratch: spec.Scratch},
-		ctx:  ctx,
-		spec: spec,
-		log:  cmp.Or(spec.Network.Log, slog.New(slog.DiscardHandler)),
-		seen: map[string]bool{},
+		Set:     &Set{logins: map[string]string{}, spooled: map[string]string{}, pipes: map[string]io.ReadCloser{}, scratch: spec.Scratch, wrap: spec.WrapFolder},
+		ctx:     ctx,
+		spec:    spec,
+		log:     cmp.Or(spec.Network.Log, slog.New(slog.DiscardHandler)),
+		seen:    map[string]bool{},
+		records: extsort.New(ctx, cmp.Or(spec.Memory, defaultListMemory), spec.TempDir),
 	}
 	base := withSlash(withoutFileScheme(cmp.Or(spec.BaseURL, DefaultBaseURL)))
 	r.base = r.hideLogin(base)
@@ -151,7 +156,7 @@ func (r *resolver) fail(name string, err error) {
 }
 
 func (r *resolver) report(name string, err error) {
-	if errors.Is(err, fetch.ErrBlocked) || errors.Is(err, ErrUsage) {
+	if errors.Is(err, fetch.ErrBlocked) || errors.Is(err, store.ErrCredentials) || errors.Is(err, ErrUsage) {
 		r.fatal = err
 	}
 	r.Sources = append(r.Sources, &Source{Name: fetch.Redact(name), Remote: fetch.IsURL(name), Err: err, set: r.Set})

@@ -3,6 +3,8 @@ package input
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"iter"
 	"path/filepath"
 
@@ -14,15 +16,9 @@ import (
 // whole file. A page of a mirror has its original URL and links.
 func (s *Source) Responses(ctx context.Context) iter.Seq2[*archive.Response, error] {
 	return func(yield func(*archive.Response, error) bool) {
-		if s.Kind == Zip {
-			// As a stream, a zip would be copied to a temporary file.
-			if file, err := s.OpenAt(ctx); err == nil {
-				defer file.Close()
-				if zip, err := archive.Open(s.Name, file, file.Size()); err == nil {
-					zip.Range(0, file.Size())(yield)
-					return
-				}
-			}
+		if s.Kind == Zip && s.set.pipes[s.Name] == nil { // as a stream, it would be copied to a temporary file
+			s.Range(ctx, 0, s.Size)(yield)
+			return
 		}
 		for piece, err := range s.Pieces(ctx) {
 			if err != nil {
@@ -43,7 +39,54 @@ func (s *Source) Responses(ctx context.Context) iter.Seq2[*archive.Response, err
 				}
 			}
 		}
+		if s.folder != nil && s.folder.Err() != nil {
+			yield(nil, fmt.Errorf("%s: its URL and links may be wrong: %w", s.Name, s.folder.Err()))
+		}
 	}
+}
+
+// Range yields the responses and errors in the bytes [start, end) of a file that
+// OpenAt can open. If the file cannot be split, the range from 0 has them all.
+// A failed read is always among the errors, whatever it was made for.
+func (s *Source) Range(ctx context.Context, start, end int64) iter.Seq2[*archive.Response, error] {
+	return func(yield func(*archive.Response, error) bool) {
+		opened, err := s.OpenAt(ctx)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer opened.Close()
+		reader := &watched{r: opened}
+		file, err := archive.Open(s.Name, reader, opened.Size())
+		splittable := err == nil && file.Splittable()
+		switch {
+		case reader.failure != nil:
+			yield(nil, fmt.Errorf("%s: %w", s.Name, reader.failure))
+		case splittable:
+			file.Range(start, end)(yield)
+		case start > 0:
+		case err != nil:
+			yield(nil, err)
+		default:
+			file.Range(0, opened.Size())(yield)
+		}
+	}
+}
+
+// A watched reader remembers a failure, and repeats it.
+type watched struct {
+	r       io.ReaderAt
+	failure error
+}
+
+func (w *watched) ReadAt(p []byte, offset int64) (n int, err error) {
+	if w.failure != nil {
+		return 0, w.failure
+	}
+	if n, err = w.r.ReadAt(p, offset); !errors.Is(err, io.EOF) {
+		w.failure = err
+	}
+	return n, err
 }
 
 func (s *Source) restore(r *archive.Response) {

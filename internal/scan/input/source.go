@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -51,11 +52,11 @@ type Source struct {
 	// Err says why the source cannot be read. It names the source.
 	Err error
 
-	set     *Set
-	records []Record
-	isHTML  bool // a page, and no MHTML
-	page    mirror.Page
-	folder  *mirror.Folder
+	set    *Set
+	batch  batch
+	isHTML bool // a page, and no MHTML
+	page   mirror.Page
+	folder *mirror.Folder
 }
 
 // A Record is the place of one record in an archive.
@@ -84,6 +85,8 @@ type Set struct {
 	client  *fetch.Client
 	logins  map[string]string // origin -> the same with its user name and password
 	scratch store.Folder
+	wrap    func(store.Folder) store.Folder
+	listed  listed
 	tempDir string
 	spooled map[string]string        // source name -> its copy in scratch
 	pipes   map[string]io.ReadCloser // by source name, where Spec.OnePass spares the copy
@@ -94,6 +97,7 @@ type Set struct {
 // Close removes the copies that Resolve made, and drops idle connections.
 func (s *Set) Close() error {
 	s.client.Close()
+	s.listed.close()
 	for _, pipe := range s.pipes {
 		pipe.Close()
 	}
@@ -112,7 +116,7 @@ func (s *Set) Close() error {
 // which it is. After fetch.ErrBlocked or the context's error no more follow.
 func (s *Source) Pieces(ctx context.Context) iter.Seq2[Piece, error] {
 	if s.Kind == Records {
-		return s.set.readRecords(ctx, s.records, maxListedPass)
+		return s.RecordsAfter(ctx, 0)
 	}
 	return func(yield func(Piece, error) bool) {
 		if s.Err != nil {
@@ -159,7 +163,24 @@ func (s *Set) openAt(name string) (store.File, error) {
 	if copyName, ok := s.spooled[name]; ok {
 		return s.scratch.Open(copyName)
 	}
-	return store.Local(filepath.Dir(name)).Open(filepath.Base(name))
+	folder := store.Local(filepath.Dir(name))
+	if s.wrap != nil {
+		folder = s.wrap(folder)
+	}
+	return folder.Open(filepath.Base(name))
+}
+
+// Failed says whether err is a failure to read, from a disk or a server. Unlike
+// damage it says nothing about the content, so another run may have better luck.
+func Failed(err error) bool {
+	_, local := errors.AsType[*fs.PathError](err)
+	return local || fetch.Failed(err)
+}
+
+// IsAbsent says whether the source is a local file that is not there, or not
+// for this user. A later run sees it when that changes, without reading it.
+func (s *Source) IsAbsent() bool {
+	return !fetch.Failed(s.Err) && (errors.Is(s.Err, fs.ErrNotExist) || errors.Is(s.Err, fs.ErrPermission))
 }
 
 // open streams a whole file, local or remote.

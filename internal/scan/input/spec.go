@@ -61,6 +61,11 @@ type Spec struct {
 	Scratch store.Folder
 	// Exclude has the folders that a search of a directory must not enter.
 	Exclude []string
+	// Memory is how many bytes of listed records are held. The rest are sorted in TempDir.
+	Memory  int64
+	TempDir string
+	// WrapFolder lets a test make the reads of local files fail.
+	WrapFolder func(store.Folder) store.Folder
 }
 
 // Identity lists the inputs in a form that ignores their order and spelling.
@@ -91,8 +96,8 @@ func (s Spec) Check() error {
 		return usageError("no input: name a file, a directory or a URL, or give --crawl")
 	case s.MaxFiles < 0:
 		return usageError("--max-files cannot be negative")
-	case s.Network.Connections < 0 || s.Network.Attempts < 0 || s.Network.StallTimeout < 0 || s.Network.BlockPause < 0:
-		return usageError("--connections, --attempts, --stall-timeout and --block-pause cannot be negative")
+	case s.Network.Connections < 0 || s.Network.Attempts < 0 || s.Network.Rate < 0 || s.Network.StallTimeout < 0 || s.Network.BlockPause < 0:
+		return usageError("--connections, --attempts, --rate, --stall-timeout and --block-pause cannot be negative")
 	case s.IndexURL != "" && !strings.HasPrefix(s.IndexURL, "http://") && !strings.HasPrefix(s.IndexURL, "https://"):
 		return usageError(fmt.Sprintf("--index-url %s is no http(s) URL", s.IndexURL))
 	case slices.Contains(s.Args, ""):

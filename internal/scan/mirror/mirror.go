@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/net/html/atom"
 
@@ -36,11 +37,12 @@ type Page struct {
 // used, and is safe for concurrent use.
 type Folder struct {
 	place
-	named  string
-	files  []string
-	log    *slog.Logger
-	layout func() *layout
-	marks  sync.Map // file -> the URL that HTTrack noted in it
+	named   string
+	files   []string
+	log     *slog.Logger
+	layout  func() *layout
+	marks   sync.Map // file -> the URL that HTTrack noted in it
+	failure atomic.Pointer[error]
 }
 
 // Folders returns the folder of each page, by its File.
@@ -127,6 +129,14 @@ func (f *Folder) Restore(file string, r *archive.Response) {
 	})
 }
 
+// Err returns the first failure to read a file on which what Restore gave may depend.
+func (f *Folder) Err() error {
+	if err := f.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
 // isConverted knows a link that wget has renamed, even if its file is gone.
 func (l *layout) isConverted(link string) bool {
 	_, query := l.split(unescape(link))
@@ -164,7 +174,7 @@ func (f *Folder) markedURL(page, link, pageURL string) string {
 	if !ok {
 		noted = ""
 		if isFile(file) {
-			if origin := saved.OriginOf(readHead(file, markReach)); origin.Witness == saved.HTTrack {
+			if origin := saved.OriginOf(f.readHead(file, markReach)); origin.Witness == saved.HTTrack {
 				noted = saved.Original(origin.URL)
 			}
 		}

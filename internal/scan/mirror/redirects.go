@@ -16,14 +16,14 @@ const headReach = 16 << 10
 // saves such a page under the name that it asked for, and never again under its
 // own, so the sign is a stated address that has no file. Several pages of a
 // thread may state one address, and only the first gets it, so that none is lost.
-func (s *survey) findRedirected(files []string) map[string]string {
+func (s *survey) findRedirected(f *Folder) map[string]string {
 	if !slices.ContainsFunc(s.sample, func(page sampled) bool { return page.stated != "" }) {
 		return nil
 	}
 	site, prefix := urls.Split(s.base)
 	redirected, taken, present := map[string]string{}, map[string]bool{}, map[string]bool{}
-	for i, file := range files {
-		origin := saved.OriginOf(readHead(file, headReach))
+	for i, file := range f.files {
+		origin := saved.OriginOf(f.readHead(file, headReach))
 		u, err := url.Parse(origin.URL)
 		if err != nil || origin.Witness != saved.Itself || urls.Site(origin.URL) != site {
 			continue

@@ -2,7 +2,9 @@ package mirror
 
 import (
 	"cmp"
+	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -48,13 +50,14 @@ var absoluteURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // unwrap bares the URLs in scripts, and in the queries of other URLs.
 var unwrap = strings.NewReplacer(`\/`, "/", "&amp;", "&", "http%3A%2F%2F", " http://", "https%3A%2F%2F", " https://", "%2F", "/")
 
-// sampleOf leaves out the pages whose address a tool has noted, and those that
+// sample leaves out the pages whose address a tool has noted, and those that
 // cannot be read: the scan reports these.
-func sampleOf(files []string) (sample []sampled) {
+func (f *Folder) sample() (sample []sampled) {
+	files := f.files
 	n := min(len(files), sampleSize)
 	for i := range n {
 		page := sampled{file: files[i*len(files)/n]}
-		page.markup = readHead(page.file, saved.Reach)
+		page.markup = f.readHead(page.file, saved.Reach)
 		origin := saved.OriginOf(page.markup)
 		if origin.Witness >= saved.HTTrack {
 			continue
@@ -74,13 +77,16 @@ func sampleOf(files []string) (sample []sampled) {
 	return sample
 }
 
-func readHead(name string, size int64) []byte {
+// readHead notes a failure that may pass, as the folder's URLs then rest on less than they should.
+func (f *Folder) readHead(name string, size int64) (head []byte) {
 	file, err := os.Open(name)
-	if err != nil {
-		return nil
+	if err == nil {
+		defer file.Close()
+		head, err = io.ReadAll(io.LimitReader(file, size))
 	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, size)) // a part will do
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		f.failure.CompareAndSwap(nil, &err)
+	}
 	return head
 }
 
@@ -94,7 +100,7 @@ type survey struct {
 }
 
 func (f *Folder) findLayout() *layout {
-	s := survey{layout: layout{place: f.place}, sample: sampleOf(f.files), pages: map[string]bool{}}
+	s := survey{layout: layout{place: f.place}, sample: f.sample(), pages: map[string]bool{}}
 	// A folder far above the input, as in src/github.com/, may have nothing to do with it.
 	if s.host == "" || !isIn(f.named, s.dir) && !s.isCertain() && !s.confirms(f.files[0]) {
 		s.place = place{dir: commonDir(f.files)}
@@ -127,7 +133,7 @@ func (f *Folder) findLayout() *layout {
 	s.base = origin + urls.Escape(prefix)
 	s.learn(s.names, append(s.rootedPaths(urls.Site(origin), prefix), s.relativePaths()...))
 	if s.linked {
-		s.redirected = s.findRedirected(f.files)
+		s.redirected = s.findRedirected(f)
 	}
 	return new(s.layout) // which lets the sample go
 }

@@ -40,14 +40,14 @@ type Site struct {
 	run     *extsort.Run
 }
 
-// Gather yields each site whose hash is in [first, last], in order. It holds
+// Gather yields each of the sites, in the order of their hashes. It holds
 // about budget bytes in memory, and a site at most as much again. The caller
 // closes each site. An error is the last value.
-func (s *Set) Gather(ctx context.Context, first, last uint64, budget int64, tempDir string) iter.Seq2[*Site, error] {
+func (s *Share) Gather(ctx context.Context, budget int64, tempDir string) iter.Seq2[*Site, error] {
 	return func(yield func(*Site, error) bool) {
 		sorter := extsort.New(ctx, budget, tempDir)
 		defer sorter.Close()
-		err := s.collect(sorter, first, last)
+		err := s.collect(sorter)
 		if err == nil {
 			err = groupSites(sorter.Sorted(), budget, tempDir, func(site *Site) bool { return yield(site, nil) })
 		}

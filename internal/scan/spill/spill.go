@@ -3,8 +3,11 @@
 // Each unit of the scan writes one spill file. It begins with the pages that
 // were kept, as gzip members in the order of their arrival, and ends with a
 // sorted run (see extsort) of three kinds of record: the unit's counts, its
-// errors, and a slim row for every response, by site hash and URL. Gather
-// merges a range of site hashes from all the files, and yields it site by site.
+// errors, and a slim row for every response, by site hash and URL. Where each
+// opening of a file is a request, spills are merged into bundles, from which a
+// range of sites comes in one read. A Share is such a range of all the files.
+//
+// Pages and runs have checksums. A file that fails one gives a *DamageError.
 package spill
 
 import (
@@ -47,13 +50,14 @@ type Capture struct {
 
 	// The page is in the spill if memberSize is not 0.
 	memberOffset, memberSize int64
+	memberSum                uint32
 	spill                    int
 }
 
 // IsPage reports whether the capture is a page that is worth parsing.
 func (c *Capture) IsPage() bool { return c.HTML && c.Status >= 200 && c.Status < 300 }
 
-// Spilled reports whether Set.Members can give the capture's record.
+// Spilled reports whether Share.Members can give the capture's record.
 func (c *Capture) Spilled() bool { return c.memberSize > 0 }
 
 func (c *Capture) memberEnd() int64 { return c.memberOffset + c.memberSize }
@@ -75,6 +79,7 @@ func captureLayout(w *extsort.Codec, c *Capture) {
 	extsort.Int(w, &c.Length)
 	extsort.Int(w, &c.memberOffset)
 	extsort.Int(w, &c.memberSize)
+	extsort.Int(w, &c.memberSum)
 }
 
 func gatheredLayout(w *extsort.Codec, c *Capture) {
@@ -84,6 +89,13 @@ func gatheredLayout(w *extsort.Codec, c *Capture) {
 
 // SiteHash places a site among the parts of every table.
 func SiteHash(site string) uint64 { return xxhash.Sum64String(site) }
+
+// Buckets is the number of equal ranges into which site hashes are cut.
+const Buckets, bucketShift = 1 << 10, 64 - 10
+
+func bucketOf(captureKey []byte) int {
+	return int(binary.BigEndian.Uint64(captureKey[1:]) >> bucketShift)
+}
 
 // sitePrefixLen is the length of what appendSitePrefix appends.
 const sitePrefixLen = 1 + 8

@@ -3,6 +3,7 @@ package spill
 import (
 	"encoding/binary"
 	"encoding/json"
+	"hash/crc32"
 	"io"
 
 	"github.com/threadmill/threadmill/internal/disk/extsort"
@@ -11,28 +12,43 @@ import (
 
 // A Writer writes one spill file.
 type Writer struct {
-	w          io.Writer
-	offset     int64
+	out        counted
 	errors     uint64
 	index      *extsort.Sorter
 	key, value []byte
 }
 
+type counted struct {
+	w    io.Writer
+	size int64
+}
+
+func (c *counted) Write(p []byte) (int, error) {
+	c.size += int64(len(p))
+	return c.w.Write(p)
+}
+
 // NewWriter starts a spill file on w, and sorts its index with the given
 // Sorter, which stays the caller's to close.
-func NewWriter(w io.Writer, index *extsort.Sorter) *Writer { return &Writer{w: w, index: index} }
+func NewWriter(w io.Writer, index *extsort.Sorter) *Writer {
+	return &Writer{out: counted{w: w}, index: index}
+}
 
 // Add records a response, and stores its gzip member unless that is nil.
 func (w *Writer) Add(c Capture, member []byte) error {
+	w.key = c.appendKey(w.key[:0])
+	return w.add(w.key, c, member)
+}
+
+func (w *Writer) add(key []byte, c Capture, member []byte) error {
 	if len(member) > 0 {
-		if _, err := w.w.Write(member); err != nil {
+		c.memberOffset, c.memberSize, c.memberSum = w.out.size, int64(len(member)), crc32.ChecksumIEEE(member)
+		if _, err := w.out.Write(member); err != nil {
 			return err
 		}
-		c.memberOffset, c.memberSize = w.offset, int64(len(member))
-		w.offset += c.memberSize
 	}
-	w.key, w.value = c.appendKey(w.key[:0]), extsort.Append(w.value[:0], &c, captureLayout)
-	return w.index.Add(w.key, w.value)
+	w.value = extsort.Append(w.value[:0], &c, captureLayout)
+	return w.index.Add(key, w.value)
 }
 
 // AddError records a piece of input that was lost.
@@ -46,7 +62,13 @@ func (w *Writer) Finish(counts map[string]int64) error {
 	if err := w.addJSON([]byte{countsKind}, counts); err != nil {
 		return err
 	}
-	return extsort.NewRunWriter(w.w, extsort.ScanBlock).AddAll(w.index.Sorted())
+	return w.writeIndex()
+}
+
+// writeIndex leaves the index empty.
+func (w *Writer) writeIndex() error {
+	defer w.index.Close()
+	return extsort.NewRunWriter(&w.out, extsort.ScanBlock).AddAll(w.index.Sorted())
 }
 
 func (w *Writer) addJSON(key []byte, v any) error {

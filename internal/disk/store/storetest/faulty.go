@@ -4,6 +4,7 @@ package storetest
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync/atomic"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
@@ -12,7 +13,7 @@ import (
 // ErrInjected is the cause of every error that a Faults makes.
 var ErrInjected = errors.New("injected fault")
 
-// Faults fails chosen changes (create, write, commit, remove) to the folders
+// Faults fails chosen changes (create, write, remove, and commit, which is a sync and a rename) to the folders
 // that it wraps. Run a job once with the zero value to count its Changes, then
 // once for each value of FailAt.
 type Faults struct {
@@ -21,6 +22,9 @@ type Faults struct {
 	// Crash also fails every later change and leaves unfinished files behind,
 	// as a killed process does.
 	Crash bool
+
+	// Reads also counts each listing, opening and read as a change.
+	Reads bool
 
 	changes atomic.Int64
 }
@@ -54,6 +58,48 @@ func (f faultyFolder) Create(name string) (store.Writer, error) {
 		return nil, err
 	}
 	return faultyWriter{w, name, f.faults}, nil
+}
+
+// read fails as a disk or a bucket does.
+func (f *Faults) read(op, name string) error {
+	if f.Reads && f.change(op, name) != nil {
+		return &fs.PathError{Op: op, Path: name, Err: ErrInjected}
+	}
+	return nil
+}
+
+func (f faultyFolder) List(dir string) ([]store.Entry, error) {
+	if err := f.faults.read("list", dir); err != nil {
+		return nil, err
+	}
+	return f.Folder.List(dir)
+}
+
+func (f faultyFolder) OpenListed(entry store.Entry) (store.File, error) { return f.Open(entry.Name) }
+
+func (f faultyFolder) Open(name string) (store.File, error) {
+	if err := f.faults.read("open", name); err != nil {
+		return nil, err
+	}
+	file, err := f.Folder.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return faultyFile{file, name, f.faults}, nil
+}
+
+type faultyFile struct {
+	store.File
+	name   string
+	faults *Faults
+}
+
+func (f faultyFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := f.faults.read("read", f.name); err != nil {
+		n, _ := f.File.ReadAt(p[:len(p)/2], offset)
+		return n, err
+	}
+	return f.File.ReadAt(p, offset)
 }
 
 func (f faultyFolder) Remove(name string) error {

@@ -18,7 +18,7 @@ import (
 
 // Quick returns options under which retries and pauses take no time to speak of.
 func Quick() fetch.Options {
-	return fetch.Options{FirstWait: time.Millisecond, BlockPause: 50 * time.Millisecond, Attempts: 4}
+	return fetch.Options{FirstWait: time.Millisecond, BlockPause: 50 * time.Millisecond, Attempts: 4, Rate: 1e6}
 }
 
 // A Request is one that the server has had.
