@@ -41,12 +41,13 @@ func answersIn(t capturedThread) (question post, answers []post) {
 	if opens := replies[0].IsOpening; opens == nil || *opens {
 		question, replies = replies[0], replies[1:]
 	}
-	// On a Q&A site, comments on the question stand before the answers.
+	// On a Q&A site, comments on the question cannot be accepted, or stand before the answers.
 	beforeAnswers := false
 	for _, p := range slices.Backward(replies) {
 		// An answer that quotes another is no comment on it.
 		standsAlone := p.ReplyTo == "" || onQASite && len(p.Quotes) > 0
-		if isTrue(p.IsAccepted) || standsAlone || p.ReplyTo == question.PostID && !beforeAnswers {
+		isComment := beforeAnswers || onQASite && p.IsAccepted == nil && question.IsAccepted != nil
+		if isTrue(p.IsAccepted) || standsAlone || p.ReplyTo == question.PostID && !isComment {
 			answers = append(answers, p)
 		}
 		beforeAnswers = beforeAnswers || onQASite && standsAlone

@@ -36,9 +36,9 @@ func withQuestions(t *testing.T) string {
 		threads, pages = append(threads, thread), append(pages, table.Page{Site: thread.Site, ThreadID: thread.ThreadID})
 	}
 	add(table.Thread{ThreadID: "asked", Site: ask, BasePath: "/q/", Title: "__init__ <b> &amp;\n`a_b` #", Lang: "en", OptOut: no, License: "https://l.example/a|b"},
-		table.Post{PostID: "Q", IsOpening: yes, Author: "ann_lee"}, table.Post{PostID: "c-on-question", ReplyTo: "Q"},
+		table.Post{PostID: "Q", IsOpening: yes, IsAccepted: no, Author: "ann_lee"}, table.Post{PostID: "c-on-question", ReplyTo: "Q", IsAccepted: no},
 		table.Post{PostID: "a1", Author: "*bo*", Score: new(int64(-1))}, table.Post{PostID: "c-on-answer", ReplyTo: "a1"},
-		table.Post{PostID: "a-quoting", ReplyTo: "a1", Quotes: []table.Quote{{PostID: "a1"}}})
+		table.Post{PostID: "a-quoting", ReplyTo: "a1", Quotes: []table.Quote{{PostID: "a1"}}}, table.Post{PostID: "c-last", ReplyTo: "Q"})
 	add(table.Thread{ThreadID: "headless", Site: ask, BasePath: "/q/", Lang: "no", OptOut: yes}, table.Post{PostID: "a-late", IsOpening: no})
 	add(table.Thread{ThreadID: "solved", Site: ask, BasePath: "/talk/", Lang: "en", OptOut: no, Fingerprint: "f"},
 		table.Post{PostID: "S"}, table.Post{PostID: "a2", ReplyTo: "S"}, table.Post{PostID: "c-reply", ReplyTo: "a2"},
@@ -119,7 +119,7 @@ func TestDataset(t *testing.T) {
 		t.Errorf("a second export left %v", files)
 	}
 	card, _ := store.ReadFile(out, cardFile)
-	wantAll(t, string(card), "language:\n- \"en\"\n- \"no\"\n", "| ask.example | 2 | 6 |", `| https://l.example/a\|b | 1 | 5 |`,
+	wantAll(t, string(card), "language:\n- \"en\"\n- \"no\"\n", "| ask.example | 2 | 7 |", `| https://l.example/a\|b | 1 | 6 |`,
 		"beside its question | 3 |", "at least 0.9", "| of lower or unknown quality | 4 |", "    the command\n")
 
 	for _, name := range []string{cardFile, "posts/train-00000.parquet", table.ManifestFile} {

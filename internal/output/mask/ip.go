@@ -57,7 +57,7 @@ func isPublic(ip netip.Addr) bool {
 // or end in zeros, as few addresses do but those of well-known name servers.
 func isVersion(text string, start, end int, parts [4]byte) bool {
 	const small = 30
-	if cueBefore(text, start, 1) == saysVersion {
+	if cueBefore(text, start, 1) == saysVersion || isPinned(text[:start]) {
 		return true
 	}
 	if strings.HasSuffix(text[:start], "//") || at(text, end) == ':' && isDigit(at(text, end+1)) {
@@ -68,6 +68,12 @@ func isVersion(text string, start, end int, parts [4]byte) bool {
 	}
 	said := cueBefore(text, start, 4)
 	return said == saysVersion || said != saysHost && (parts[0] <= small && parts[1] <= small || parts[2] == 0 && parts[3] == 0)
+}
+
+// isPinned reports the start of a requirement such as "numpy==1.2.3.4", but not of a test such as "ip==".
+func isPinned(before string) bool {
+	name, found := strings.CutSuffix(before, "=")
+	return found && isOneOf(at(name, len(name)-1), "=<>~") && isWordByte(at(name, len(name)-2)) && cueBefore(name, len(name), 1) != saysHost
 }
 
 // endOfIPv6 is like endOfIPv4.

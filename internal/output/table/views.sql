@@ -36,5 +36,6 @@ SELECT a.thread_id, a.post_id, a.site, a.url, a.title, q.markdown AS question, a
 FROM replies a
 LEFT JOIN replies q ON q.thread_id = a.thread_id AND q.is_question
 WHERE NOT a.is_question AND (a.is_accepted OR a.parent IS NULL OR a.parent = q.post_id
-  -- On a Q&A site, comments on the question stand before the answers.
-  AND NOT (a.on_qa_site AND EXISTS (FROM replies later WHERE later.thread_id = a.thread_id AND later.position > a.position AND later.parent IS NULL)));
+  -- On a Q&A site, comments on the question cannot be accepted, or stand before the answers.
+  AND NOT (a.on_qa_site AND (a.is_accepted IS NULL AND q.is_accepted IS NOT NULL
+    OR EXISTS (FROM replies later WHERE later.thread_id = a.thread_id AND later.position > a.position AND later.parent IS NULL))));

@@ -116,7 +116,7 @@ func wholeNumber(text string) *int {
 
 // place says where the post's votes are to be sought.
 func (o *outline) place() votes.Place {
-	place := votes.Place{Record: Span{Start: o.Start, End: o.End}, Body: o.body, Author: tree.None, Date: tree.None, Frame: o.frame}
+	place := votes.Place{Record: Span{Start: o.Start, End: o.End}, Body: o.body, Author: tree.None, Date: tree.None, Frame: o.frame, IsComment: o.isRemark}
 	if o.author != "" {
 		place.Author = o.authorNode
 	}

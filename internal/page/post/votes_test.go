@@ -85,6 +85,17 @@ func TestAccepted(t *testing.T) {
 	}
 }
 
+func TestCommentsHaveTheirOwnVotes(t *testing.T) {
+	comment := func(score int, name, text string) string {
+		return fmt.Sprintf(`<div class="comment"><b class="score">%d</b><span class="copy">%s</span> <a href="/users/%s">%[3]s</a> <i>May 9, 2021, 1%[1]d:00</i></div>`, score, text, name)
+	}
+	got := votesOf("", `<div class="post %"><b class="votes">%</b><p>@</p>¶<div class="comments">%</div></div>`,
+		"question|5|"+comment(1, "dee", "How many sprockets does the wheel have?"), "answer|6|"+comment(2, "eve", "A plain ruler is enough for that job."), "answer accepted|7|")
+	if got != "5N 1 6N 2 7Y" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestVotesInLinkedData(t *testing.T) {
 	head := `<script type="application/ld+json">{"@type": "QAPage", "mainEntity": {"upvoteCount": "4", "text": "My chain skips on the smallest sprocket whenever…",
 		"acceptedAnswer": {"upvoteCount": 9, "text": "<p>Mine did that until I straightened the hanger with a proper gauge.</p>"}}}</script>`

@@ -35,7 +35,7 @@ func License(p *tree.Page, posts []wrapper.Range) string {
 	}
 	for _, link := range p.Links() {
 		isMarked := hasToken(p.Attr(link.Node, "rel"), "license") || hasToken(p.Attr(link.Node, "itemprop"), "license")
-		if !isMarked && (link.Node < end || linked != "" || !isCreativeCommons(link)) || inPost(link.Node) || isCredit(p, link.Node) {
+		if !isMarked && (link.Node < end || linked != "" || !isContentLicense(link)) || inPost(link.Node) || isCredit(p, link.Node) {
 			continue
 		}
 		if linked = link.URL; isMarked {
@@ -111,14 +111,20 @@ func hasToken(list, token string) bool {
 	return false
 }
 
+var otherLicenses = words.Of("license.address")
+
 var creativeCommonsName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^cc(0|[ -]by([ -](nc|nd|sa))*)( \d\.\d)?$`)
 })
 
-// isCreativeCommons also takes a link to the site's own page about a licence that it names.
-func isCreativeCommons(link tree.Link) bool {
+// isContentLicense knows the public licences for texts, as against software. It also
+// takes a link to the site's own page about a licence of Creative Commons that it names.
+func isContentLicense(link tree.Link) bool {
 	if _, path, ok := strings.Cut(link.URL, "creativecommons.org/"); ok {
 		return strings.HasPrefix(path, "licenses/by") || strings.HasPrefix(path, "publicdomain/")
+	}
+	if slices.ContainsFunc(otherLicenses, func(address string) bool { return strings.Contains(link.URL, address) }) {
+		return true
 	}
 	return len(link.Anchor) > 2 && strings.EqualFold(link.Anchor[:2], "cc") && creativeCommonsName().MatchString(link.Anchor)
 }

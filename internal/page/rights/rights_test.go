@@ -24,6 +24,7 @@ func TestLicense(t *testing.T) {
 		post + `<p>Logo © us; user contributions under <a href="/licensing">cc by-sa 4.0</a>`:                          "https://a.test/licensing",
 		post + `<p>Icons by Ann, <a href="https://creativecommons.org/licenses/by/3.0/">BY</a><br><a href="CC">SA</a>`: cc,
 		post + `<p>Powered by Boardware, <a rel="license" href="https://b.test/gpl">GPL</a>`:                           "",
+		post + `<p>Content is under the <a href="https://www.gnu.org/licenses/fdl.html">GFDL</a>`:                      "https://www.gnu.org/licenses/fdl.html",
 		post + `<figure><img><a rel="license" href="CC">CC BY-SA</a></figure>`:                                         "",
 		post + `<a href="https://creativecommons.org/about/">Our friends</a>`:                                          "",
 		`<article>Mine is <a rel="license" href="CC">free</a><link rel="license" href="CC"></article>`:                 "",

@@ -120,3 +120,12 @@ func TestMarkdownRendersAsTyped(t *testing.T) {
 		}
 	})
 }
+
+func BenchmarkMarkdown(b *testing.B) {
+	text := strings.Repeat("Oil the chain, and wipe it dry (mostly). It costs $5 at_most.\n", 20)
+	document := markdown.Document{Text: text, Marks: []markdown.Mark{{Kind: markdown.Bold, At: 4}, {Kind: markdown.Bold, At: 13, Closes: true}}}
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		_ = document.String()
+	}
+}

@@ -24,6 +24,7 @@ const (
 	standing // a figure of the author's, not of the post's
 	accepted
 	unaccepted // an offer to accept, or a pointer to the accepted post
+	question
 	answer
 	hidden
 
@@ -46,7 +47,8 @@ var (
 	nameStems = sync.OnceValue(func() []stem {
 		return stemsOf(map[sign]string{
 			votes: "vote-name.votes", likes: "vote-name.likes", up: "vote-name.up", down: "vote-name.down", standing: "vote-name.standing",
-			accepted: "vote-name.accepted", unaccepted: "vote-name.unaccepted", answer: "vote-name.answer", hidden: "vote-name.hidden",
+			accepted: "vote-name.accepted", unaccepted: "vote-name.unaccepted",
+			question: "vote-name.question", answer: "vote-name.answer", hidden: "vote-name.hidden",
 		})
 	})
 	labelStems = sync.OnceValue(func() []stem {

@@ -25,6 +25,8 @@ type Place struct {
 	Body, Author, Date tree.Node
 	// Frame yields the record's nodes outside its text and its nested replies.
 	Frame iter.Seq[tree.Node]
+	// IsComment says that the post is a comment on the one before it.
+	IsComment bool
 }
 
 type reader struct {
@@ -37,8 +39,8 @@ type findings struct {
 	stated, attribute *int
 	tally             tally
 	// boxed and badged say that the post's box, or a thing in it, marks it as accepted.
-	declared, boxed, badged bool
-	isAnswer                bool
+	declared, boxed, badged         bool
+	isQuestion, isAnswer, isComment bool
 }
 
 // The nodes before and after a post's text that may hold its votes. A lone
@@ -76,6 +78,7 @@ func (r *reader) read(places []Place, i int, post *forum.Post) (f findings) {
 	box := r.boxOf(places, i)
 	c := counter{reader: r, Place: p, box: box, post: post, tally: &f.tally}
 	var data microdata
+	f.isComment = p.IsComment
 	visit := func(n tree.Node) {
 		holdsText := n <= p.Body && p.Body < t.End(n)
 		switch {
@@ -124,7 +127,7 @@ func (r *reader) boxOf(places []Place, i int) tree.Node {
 	start := record.Start
 	for box, level := r.t.Parent(start), 0; box > tree.Root && level < maxLevels && record.Start-box <= maxBefore; box, level = r.t.Parent(box), level+1 {
 		next := i + 1
-		for next < len(places) && places[next].Record.Start < record.End {
+		for next < len(places) && (places[next].Record.Start < record.End || places[next].IsComment && !places[i].IsComment) {
 			next++
 		}
 		if i > 0 && box <= places[i-1].Body || next < len(places) && places[next].Record.Start < r.t.End(box) || r.t.Name(box) == "body" {
@@ -142,8 +145,11 @@ func (r *reader) readAttributes(n tree.Node, holdsText bool, f *findings, data *
 			data.read(r.t, n, value)
 			f.declared = f.declared || holdsText && strings.Contains(value, "acceptedAnswer")
 			f.isAnswer = f.isAnswer || holdsText && strings.HasSuffix(value, "Answer")
+		case name == "itemtype" && holdsText:
+			f.isQuestion = f.isQuestion || strings.HasSuffix(value, "/Question")
 		case name == "class" && holdsText:
 			found := r.ofNames(value)
+			f.isQuestion = f.isQuestion || found&question != 0
 			f.boxed, f.isAnswer = f.boxed || found&(accepted|unaccepted) == accepted, f.isAnswer || found&answer != 0
 		case name != "score" && !strings.HasPrefix(name, "data-"):
 		case value == "true" && holdsText:
@@ -193,11 +199,11 @@ func showsReputations(all []findings, posts []forum.Post) bool {
 	return false
 }
 
-// markAccepted leaves Accepted nil on a page that shows neither a question nor a solution.
+// markAccepted leaves Accepted nil for comments, and on a page that shows neither a question nor a solution.
 func markAccepted(all []findings, posts []forum.Post, isQuestion bool) {
 	boxed, badged := 0, 0
 	for i, f := range all {
-		if isQuestion = isQuestion || f.isAnswer; f.boxed {
+		if isQuestion = isQuestion || f.isQuestion || f.isAnswer; f.boxed {
 			boxed++
 		}
 		if f.badged && i > 0 {
@@ -215,7 +221,7 @@ func markAccepted(all []findings, posts []forum.Post, isQuestion bool) {
 	}
 	if isQuestion || slices.ContainsFunc(posts, func(p forum.Post) bool { return p.Accepted != nil }) {
 		for i := range posts {
-			if posts[i].Accepted == nil {
+			if posts[i].Accepted == nil && !all[i].isComment {
 				posts[i].Accepted = new(false)
 			}
 		}
