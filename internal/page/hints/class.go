@@ -41,6 +41,8 @@ const (
 	Count
 	Prefix    // a label before a title
 	Highlight // a word that a search has found
+	Indented  // a box for the replies to the post before it
+	Subject
 )
 
 var classIndex = sync.OnceValue(func() map[string]Class {
@@ -70,6 +72,8 @@ var classIndex = sync.OnceValue(func() map[string]Class {
 		Count:     "class.count",
 		Prefix:    "class.prefix",
 		Highlight: "class.highlight",
+		Indented:  "class.indented",
+		Subject:   "class.subject",
 	})
 })
 

@@ -37,6 +37,9 @@ func (r *reader) readThread() {
 	r.readPlace()
 	r.out.Posts, r.out.NeedsJavaScript, r.out.Echo = r.Posts.Posts, r.Posts.NeedsJavaScript, r.Place.Echo
 	thread := &forum.Thread{ID: id(forum.ThreadPage, r.site, address), URL: r.Place.First, Title: r.Page.Title()}
+	if r.Posts.Numbered && r.forum.Kind == imageboard {
+		thread.Title = r.Posts.Subject // the <title> has the board's name, or the post's first words
+	}
 	thread.License, thread.OptOut = rights.License(r.Page.Page, r.Posts.Spans), rights.PageOptsOut(r.Page.Tree)
 	if r.out.Thread = thread; r.Place.Echo {
 		r.out.Flip, r.out.Number = nil, 0

@@ -82,6 +82,8 @@ type reading struct {
 	layout   *detect.Layout
 	outlines []outline
 	cues     []cue
+	// isRuled marks a message with no box, which has no layout.
+	isRuled bool
 }
 
 // maxRuns is how many of a page's runs are read in full. The second may be
@@ -91,9 +93,12 @@ const maxRuns = 2
 func study(p *tree.Page, supported bool) *pageStudy {
 	s := &pageStudy{page: detect.Measure(p), setting: settingOf(p), supported: supported}
 	set := s.setting
-	hasSign := supported && !set.publication || set.hasForumSign() || slices.ContainsFunc(s.page.Stamps, isJoining)
+	hasSign := supported && !set.publication || set.hasForumSign() || slices.ContainsFunc(s.page.Stamps, isJoining) || s.page.HasNumberedPost()
 	// With no sign of a forum, a shop or a page without dates is not worth the search.
 	if len(s.page.Stamps)+len(s.page.Names) == 0 || !hasSign && (set.publication || len(s.page.Stamps) == 0) {
+		return s
+	}
+	if r := s.readRuled(); r != nil && s.keep(r) {
 		return s
 	}
 	var rejected []Span

@@ -209,38 +209,6 @@ func isParentLink(t *tree.Tree, link tree.Node) bool {
 	return strings.EqualFold(t.Text(link), "parent") || hints.SaysInReply(words)
 }
 
-// nesting returns, for each outline, the one under which it is nested as a reply, or -1.
-func nesting(t *tree.Tree, outlines []outline) []int {
-	type scope struct {
-		outline int
-		end     tree.Node
-	}
-	parents := make([]int, len(outlines))
-	var open []scope
-	for i := range outlines {
-		o := &outlines[i]
-		if o.isRemark {
-			parents[i] = open[len(open)-1].outline
-			continue
-		}
-		for len(open) > 0 && (open[len(open)-1].end <= o.Start || t.Parent(outlines[open[len(open)-1].outline].Start) == t.Parent(o.Start)) {
-			open = open[:len(open)-1]
-		}
-		if parents[i] = -1; len(open) > 0 {
-			parents[i] = open[len(open)-1].outline
-		}
-		// A reply stands in its parent's record, or beside it in a box that has the same kind of box within.
-		end := o.End
-		if box := t.Parent(o.Start); i+1 < len(outlines) && !o.opening && !outlines[i+1].isRemark && (i == 0 || outlines[i-1].Start < box) {
-			if inner := t.Parent(outlines[i+1].Start); inner != box && t.Name(inner) == t.Name(box) && firstClass(t, inner) == firstClass(t, box) {
-				end = t.End(box)
-			}
-		}
-		open = append(open, scope{i, end})
-	}
-	return parents
-}
-
 func firstClass(t *tree.Tree, n tree.Node) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(t.Attr(n, "class")), " ")
 	return first

@@ -113,7 +113,7 @@ func (r *reading) page() *tree.Page { return r.rows[0].Page.Page }
 func join(groups []*group, r *reading) []*group {
 	for _, g := range groups {
 		first := g.readings[0]
-		if (len(first.rows) == 1) != (len(r.rows) == 1) {
+		if (len(first.rows) == 1) != (len(r.rows) == 1) || first.isRuled != r.isRuled {
 			continue
 		}
 		if first.template.posts.Span == r.template.posts.Span && first.rows[0].IsLike(&r.rows[0]) {
@@ -145,7 +145,7 @@ func (g *group) template() *template {
 	// The page with the most posts had the most to go by.
 	slices.SortStableFunc(g.readings, func(a, b *reading) int { return cmp.Compare(len(b.outlines), len(a.outlines)) })
 	t := *g.readings[0].template
-	if len(g.readings) > 1 {
+	if len(g.readings) > 1 && !g.readings[0].isRuled {
 		t = g.pooled()
 	}
 	var pages []pageOutlines

@@ -89,6 +89,7 @@ func findOutlines(w *wrapper.Wrapper, p source, taken []Span) []outline {
 		o.preferPublished()
 		o.findShownDate()
 		o.findAuthor(w.Field(detect.AuthorField), lang)
+		o.endAtRule()
 		// Only the first post may have a byline of its own kind.
 		if o.fitted || len(outlines) == 0 && o.date != nil && o.author != "" || len(w.Fields) == 1 {
 			outlines = append(outlines, o)
@@ -344,7 +345,7 @@ func (o *outline) post(p *tree.Page, body prose.Body, order dates.Order) forum.P
 // text, its first paragraph is found, and the text runs on to a rule or the byline.
 func (o *outline) textEnd() tree.Node {
 	t, end := o.Tree, o.Tree.End(o.body)
-	if t.Parent(o.body) >= o.Start || t.Tag(o.body) != atom.P {
+	if !o.isBare() {
 		return end
 	}
 	for ; end < o.End && t.Tag(end) != atom.Hr && t.Tag(end) != atom.Div && end != o.signature; end = t.End(end) {

@@ -29,6 +29,9 @@ type Result struct {
 	Layout string
 	// ParentPage is the URL of the message that the page's only post answers.
 	ParentPage string
+	// Numbered says that the posts show their ids as an imageboard's do. Subject is then the first one's.
+	Numbered bool
+	Subject  string
 	// NeedsJavaScript marks a thread page whose posts are not in its HTML.
 	NeedsJavaScript bool
 	// Publication marks a page without posts whose markup calls it an article or
@@ -225,7 +228,13 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 	identify(p, outlines)
 	reader := prose.Reader{Page: p, Lang: p.Lang()}
 	result := Result{Layout: t.posts.Record.String()}
+	if result.Numbered = outlines[0].showsNumber(); result.Numbered {
+		result.Subject = outlines[0].subject()
+	}
 	if len(outlines) == 1 {
+		if outlines[0].id == "" && outlines[0].isBare() {
+			outlines[0].id = lastNumber(p.URL)
+		}
 		result.ParentPage = outlines[0].parentPage(p)
 	}
 	places := make([]int, len(outlines)) // in result.Posts, from 1

@@ -12,10 +12,11 @@ import (
 
 // A setting is what a page says of itself, apart from its records.
 type setting struct {
-	forumHost  bool // the host name has a word for a forum
-	forumPath  bool // the path has one
-	threadPath bool // the path has a word for a thread
-	forumLinks bool // several links on the site have such words
+	forumHost   bool // the host name has a word for a forum
+	forumPath   bool // the path has one
+	threadPath  bool // the path has a word for a thread
+	forumCrumbs int  // links with such a word in a box that is called a breadcrumb
+	forumLinks  bool // several links on the site have such words
 	// discussion and publication say that schema.org or Open Graph markup calls the
 	// page a discussion, or an article, a product or the like.
 	discussion, publication bool
@@ -38,7 +39,9 @@ func settingOf(p *tree.Page) setting {
 			s.blogMarks = s.blogMarks || blogForms.Has(p.Attr(n, "id")) || blogForms.Has(p.Attr(p.Parent(n), "id"))
 		case atom.A:
 			if urls.HintsAtForum(p.Attr(n, "href")) {
-				links++
+				if links++; links <= maxCrumbSearch && strings.Contains(p.Attr(n, "href"), "forum") && isCrumb(p.Tree, n) {
+					s.forumCrumbs++
+				}
 			}
 		case atom.Script:
 			if p.Attr(n, "type") == "application/ld+json" && p.FirstChild(n) != tree.None {
@@ -53,6 +56,19 @@ func settingOf(p *tree.Page) setting {
 	const several = 5
 	s.forumLinks = links >= several
 	return s
+}
+
+// maxCrumbSearch is how many links to a forum are looked at. With more, the crumbs add little.
+const maxCrumbSearch = 20
+
+func isCrumb(t *tree.Tree, link tree.Node) bool {
+	const reach = 4
+	for up := 0; up < reach && link > tree.Root; up, link = up+1, t.Parent(link) {
+		if strings.Contains(t.Attr(link, "class"), "readcrumb") {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *setting) noteTypes(text string) {
@@ -80,7 +96,9 @@ func (s setting) isArticle() bool {
 	return !s.discussion && !s.threadPath && !s.forumPath && (s.articlePath || s.publication && !s.forumHost || s.blogMarks && !s.hasForumSign())
 }
 
-func (s setting) hasForumSign() bool { return s.isForum() || s.threadPath || s.forumLinks }
+func (s setting) hasForumSign() bool {
+	return s.isForum() || s.threadPath || s.forumLinks || s.forumCrumbs > 0
+}
 
 // isThread reports whether they also say that it is a thread.
 func (s setting) isThread() bool { return s.discussion || s.threadPath && s.isForum() }

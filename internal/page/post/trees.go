@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/byline"
 	"github.com/threadmill/threadmill/internal/page/post/detect"
 	"github.com/threadmill/threadmill/internal/text/dates"
@@ -105,8 +106,12 @@ func addressesAuthor(t *tree.Tree, link tree.Node) bool {
 // parentPage returns the page of the message that a page's only post answers, or "".
 // It also tells the post that message's id, if the two URLs differ in that alone.
 func (o *outline) parentPage(p *tree.Page) string {
-	for n := range o.frame {
-		if p.Tag(n) != atom.A || !addressesAuthor(p.Tree, n) && !isParentLink(p.Tree, n) {
+	nodes := slices.Collect(o.frame)
+	if o.isBare() && hints.OpensInReply(p.Text(o.body)) {
+		nodes = append(nodes, byline.LinkAt(p.Tree, o.body))
+	}
+	for _, n := range nodes {
+		if n == tree.None || p.Tag(n) != atom.A || !addressesAuthor(p.Tree, n) && !isParentLink(p.Tree, n) {
 			continue
 		}
 		url, _, _ := strings.Cut(p.Resolve(p.Attr(n, "href")), "#")

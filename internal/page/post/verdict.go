@@ -17,7 +17,7 @@ import (
 
 // weigh returns the cues that apply to a reading.
 func (s *pageStudy) weigh(r *reading) []cue {
-	seen := evidence{setting: s.setting, features: s.measure(r), records: len(r.outlines), bodyLabelled: r.layout.BodyLabelled()}
+	seen := evidence{setting: s.setting, features: s.measure(r), records: len(r.outlines), isRuled: r.isRuled, bodyLabelled: !r.isRuled && r.layout.BodyLabelled()}
 	seen.outlinesThread = s.isThreadOutline(r)
 	// Any article is a lone record in a list of its like, so the site's word is not enough for one.
 	isVouchedFor := s.supported
@@ -44,6 +44,7 @@ type evidence struct {
 	features
 	records      int
 	bodyLabelled bool
+	isRuled      bool
 	// supported says that the site takes the page for a thread, and nothing on it speaks against that.
 	supported bool
 	// outlinesThread says that the records are the rows of a tree of messages.
@@ -67,12 +68,12 @@ func (e *evidence) lone() bool { return e.records == 1 }
 
 // features sums up a reading. The floats are shares, of the records unless they say otherwise.
 type features struct {
-	profiled, detailed, identified, dated, timed, named, quotable  float64
-	commented, reviewed, aside, headlined, latest, viewed, tabular float64
-	authors                                                        int
-	text, above, opening                                           int     // weights: of all posts, before the first, of an opening set apart
-	share                                                          float64 // of the page's free text that the posts hold
-	linked                                                         float64 // of the posts' text that is in links
+	profiled, detailed, identified, dated, timed, named, quotable, numbered float64
+	commented, reviewed, aside, headlined, latest, viewed, tabular          float64
+	authors                                                                 int
+	text, above, opening                                                    int     // weights: of all posts, before the first, of an opening set apart
+	share                                                                   float64 // of the page's free text that the posts hold
+	linked                                                                  float64 // of the posts' text that is in links
 }
 
 // maxJudged is how many records are looked at closely.
@@ -111,6 +112,7 @@ func (s *pageStudy) measure(r *reading) features {
 		count(&f.detailed, post.AuthorPostCount != nil || post.AuthorJoined != nil)
 		count(&f.identified, o.id != "")
 		count(&f.quotable, o.hasQuoteButton())
+		count(&f.numbered, o.showsNumber())
 		count(&f.dated, o.date != nil)
 		count(&f.timed, o.date != nil && o.date.Best().HasTime)
 		count(&f.named, o.author != "")

@@ -35,6 +35,9 @@ var forumCues = []cue{
 	{"authors link to profiles on the site", 1.5, func(e *evidence) bool { return e.profiled >= 0.5 }},
 	{"authors have a date of joining or a count of posts", 2.5, func(e *evidence) bool { return e.detailed >= 0.3 }},
 	{"records have a button to quote them", 1.5, func(e *evidence) bool { return e.quotable >= 0.5 }},
+	{"records show their ids as an imageboard's posts do", 4, func(e *evidence) bool { return e.numbered >= 0.5 }},
+	{"a signed message stands above a rule, with its replies or a form for one", 7.5, func(e *evidence) bool { return e.isRuled }},
+	{"the breadcrumb leads through a forum", 2, func(e *evidence) bool { return e.forumCrumbs > 0 && !e.forumHost && !e.forumPath && !e.threadPath }},
 	{"records have ids", 0.5, func(e *evidence) bool { return e.identified >= 0.5 }},
 	{"records have no date", -2, func(e *evidence) bool { return e.dated < 0.5 }},
 	{"dates have a time of day", 0.7, func(e *evidence) bool { return e.timed >= 0.5 }},
@@ -61,11 +64,11 @@ var forumCues = []cue{
 	{"each record is one row of many cells", -4, func(e *evidence) bool { return e.tabular >= 0.6 }},
 	{"class names call the text a post's", 0.7, func(e *evidence) bool { return e.bodyLabelled }},
 	{"there are few records, and no sign of a forum", -1.5, func(e *evidence) bool {
-		return e.records <= 3 && !e.isForum() && !e.threadPath && e.detailed == 0 && !e.supported
+		return e.records <= 3 && !e.isForum() && !e.threadPath && e.detailed == 0 && !e.supported && e.numbered == 0 && e.forumCrumbs == 0
 	}},
 	{"there is only one record", -1.5, func(e *evidence) bool { return e.lone() }},
 	{"nothing says that the one record is a thread", -2, func(e *evidence) bool {
-		return e.lone() && !e.threadPath && !e.discussion && e.detailed == 0 && !e.supported
+		return e.lone() && !e.threadPath && !e.discussion && e.detailed == 0 && !e.supported && e.numbered == 0 && (e.forumCrumbs < 2 || e.timed == 0)
 	}},
 }
 

@@ -22,6 +22,11 @@ type entryCandidate struct {
 // in the sample is then judged by how many of the known boards it lists, which
 // sets the forum's index apart from the home page of the site around it.
 func (d *draft) findEntry(samples []*sample) string {
+	if d.isImageboard() {
+		if front := d.frontPage(samples); front != nil {
+			return front.Self()
+		}
+	}
 	candidates := d.entryCandidates(samples)
 	boards := d.knownBoards()
 	best, bestScore := "", 0.0

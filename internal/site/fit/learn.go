@@ -46,7 +46,7 @@ func Study(pages []*tree.Page) (r Result) {
 		lens = &urls.Lens{Mounts: mounts}
 	}
 	samples := openAll(pages, lens)
-	drafts := findThreads(samples)
+	drafts := joinSiblingBoards(findThreads(samples))
 	for _, d := range drafts {
 		d.findSiteNames()
 	}
@@ -95,7 +95,7 @@ func addIndexes(drafts map[string]*draft, samples []*sample) map[string]*draft {
 		var bases []string
 		for _, list := range s.lists {
 			base := s.base(s.Parse(list.Rows[0].Link.URL, ""))
-			if list.Kind == urls.Board || !list.Certain {
+			if list.Kind == urls.Board || !list.Certain || s.previews || isUnderImageboard(drafts, base) {
 				base = nearestBase(drafts, list.Rows[0].Link.URL, base)
 			}
 			if drafts[base] == nil && list.Evident {
@@ -140,16 +140,21 @@ func mergeByEntry(drafts map[string]*draft, samples []*sample) []*draft {
 			m.entry = d.entry
 		}
 		m.base = commonDirectory(m.base, d.base)
-		m.reader = m.reader.With(d.reader)
-		m.siteNames = append(m.siteNames, d.siteNames...)
-		m.threads = append(m.threads, d.threads...)
-		for _, s := range d.indexes {
-			if !slices.Contains(m.indexes, s) {
-				m.indexes = append(m.indexes, s)
-			}
-		}
+		m.absorb(d)
 	}
 	return merged
+}
+
+// absorb takes in the pages and wrappers of another draft.
+func (d *draft) absorb(other *draft) {
+	d.reader = d.reader.With(other.reader)
+	d.siteNames = append(d.siteNames, other.siteNames...)
+	d.threads = append(d.threads, other.threads...)
+	for _, s := range other.indexes {
+		if !slices.Contains(d.indexes, s) {
+			d.indexes = append(d.indexes, s)
+		}
+	}
 }
 
 // basePath returns the directory that holds the forum's entry and its threads.

@@ -100,7 +100,9 @@ type urlLearner struct {
 
 func (d *draft) learnURLs(samples []*sample, base string) forum.URLs {
 	l := urlLearner{draft: d, base: base, seen: takeCensus(samples)}
-	l.gatherBoards()
+	if !l.gatherFolders(samples) {
+		l.gatherBoards()
+	}
 	l.gatherThreads()
 	l.findDropParams(samples)
 	for _, set := range []*exampleSet{&l.boards, &l.threads} {
@@ -201,7 +203,7 @@ func (l *urlLearner) gatherThreads() {
 	onlyEntry := len(l.boards.examples) == 0 && l.entryListsThreads()
 	for _, s := range l.indexes {
 		for _, list := range s.lists {
-			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board ||
+			isBoard := l.boards.has(tree.Link{URL: s.place.First, Anchor: s.Title()}) || s.own.Kind == urls.Board || s.previews ||
 				len(l.boards.examples) == 0 && (!onlyEntry || l.isEntry(s))
 			if !l.isThreadList(list) || l.boards.has(list.Rows[0].Link) || !isBoard || l.seen.refutesThread(list) {
 				continue

@@ -11,11 +11,12 @@ import (
 // than Parse, since its answers are only evidence and define no id.
 
 var (
-	forumStems   = withEscaped(words.Of("url.forum-stem"))
-	forumWords   = words.SetOf("url.forum")
-	threadWords  = words.SetOf("url.thread")
-	blogWords    = words.SetOf("url.blog")
-	articleWords = words.SetOf("url.article")
+	forumStems    = withEscaped(words.Of("url.forum-stem"))
+	forumWords    = words.SetOf("url.forum")
+	threadWords   = words.SetOf("url.thread")
+	threadFolders = words.SetOf("url.thread-folder")
+	blogWords     = words.SetOf("url.blog")
+	articleWords  = words.SetOf("url.article")
 )
 
 // withEscaped adds the percent-encoded spellings, in lower case.
@@ -79,6 +80,22 @@ func MentionsArticle(host, path string) bool {
 		}
 	}
 	return false
+}
+
+// BoardFolder returns the directory of the board that an imageboard's thread is in: "/b/" for "/b/res/7.html".
+func BoardFolder(url string) string {
+	directory := Directory(url)
+	for end := len(directory) - 1; end > 0; {
+		start := strings.LastIndexByte(directory[:end], '/')
+		if start < 0 {
+			break
+		}
+		if threadFolders.Has(directory[start+1 : end]) {
+			return directory[:start+1]
+		}
+		end = start
+	}
+	return directory
 }
 
 // HintsAtForum is a quick look at a link, as written, for the commonest words of forums.

@@ -10,6 +10,7 @@ import (
 var (
 	userWords       = words.SetOf("url.user")
 	userActionWords = words.SetOf("url.user-action")
+	userFormWords   = words.SetOf("url.user-form")
 	groupWords      = words.SetOf("url.user-group")
 	tagWords        = words.Of("url.tag")
 )
@@ -24,6 +25,9 @@ func IsProfile(href string) bool {
 	}
 	if strings.Contains(href, "~") || strings.HasPrefix(href, "@") || strings.Contains(href, "/@") {
 		return true
+	}
+	if path, _, _ := strings.Cut(href, "?"); userFormWords.Has(path[strings.LastIndexByte(path, '/')+1:]) {
+		return false
 	}
 	found := false
 	// A word at the very end has no user after it.

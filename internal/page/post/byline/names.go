@@ -1,6 +1,7 @@
 package byline
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,6 +11,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -67,7 +69,7 @@ func Name(t *tree.Tree, n tree.Node, lang string) (string, tree.Node) {
 		link = tree.None
 	}
 	if link == tree.None {
-		return NameIn(firstLine(t, n), lang), link
+		return NameIn(cmp.Or(labelledLine(t, n), firstLine(t, n)), lang), link
 	}
 	name := strings.TrimPrefix(firstLine(t, max(link, n)), "@")
 	if utf8.RuneCountInString(name) > MaxNameRunes {
@@ -108,6 +110,33 @@ func TripcodeAfter(t *tree.Tree, name tree.Node) string {
 	}
 	return ""
 }
+
+// labelledLine returns a line such as "Author: ann" that is not the element's first, or "".
+func labelledLine(t *tree.Tree, n tree.Node) string {
+	for child := range t.Children(n) {
+		if t.Tag(child) != atom.Br {
+			continue
+		}
+		line := ""
+		for in := child + 1; in < t.End(n) && t.Tag(in) != atom.Br && !t.IsBlock(in); in++ {
+			if t.IsText(in) {
+				line += t.Data(in)
+			}
+		}
+		if label, name, found := strings.Cut(hints.Collapse(line), ": "); found && name != "" && isAuthorLabel(label) {
+			return label + ": " + name
+		}
+	}
+	return ""
+}
+
+// isAuthorLabel reports "Author" or "Posted by". "From" alone more often labels a place.
+func isAuthorLabel(label string) bool {
+	says := hints.In(label)
+	return authorLabels.HasFolded(label) || strings.Count(label, " ") == 1 && says.Has(hints.SaysBy) && says.Has(hints.SaysPosted)
+}
+
+var authorLabels = words.SetOf("label.author")
 
 // firstLine returns the first line of an element's text that a reader sees,
 // without the initial that stands in for a missing avatar.

@@ -122,10 +122,22 @@ func IsSomeoneElse(t *tree.Tree, name tree.Node, stampsIn func(wrapper.Range) []
 	if before := TextBefore(t, name); strings.Contains(before, " ") && (hints.In(before).Has(hints.SaysEdited|hints.SaysLatest) || hints.SaysInReply(before)) {
 		return true
 	}
+	if isInReplyLine(t, name) {
+		return true
+	}
 	for n := name; n > tree.Root && t.End(n)-n <= cardNodes; n = t.Parent(n) {
 		if stamps := stampsIn(wrapper.Range{Start: n, End: t.End(n)}); len(stamps) > 0 {
 			return !slices.ContainsFunc(stamps, func(s Stamp) bool { return s.Role != Edited })
 		}
 	}
 	return false
+}
+
+// isInReplyLine reports a name on a line of its own such as "In reply to a subject by ann".
+func isInReplyLine(t *tree.Tree, name tree.Node) bool {
+	line := name
+	for !t.IsBlock(line) && line > tree.Root && name-line <= maxLabelledNodes {
+		line = t.Parent(line)
+	}
+	return t.End(line)-line <= maxLabelledNodes && line < name && t.IsText(line+1) && strings.Contains(strings.TrimSpace(t.Data(line+1)), " ") && hints.OpensInReply(t.Data(line+1))
 }

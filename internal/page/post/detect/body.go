@@ -129,7 +129,7 @@ func (l *Layout) isRunningText(c *column) bool {
 	if c.parent.parent == nil || c.holds(l.date) || c.holds(l.author) {
 		return false
 	}
-	isOwnBox := (c.label.isMarked() || isHeading(c.label.tag)) && c.count == c.parent.count && !c.hasTwin() && (c.count > 1 && !c.class.Has(hints.Quote) || c.class.Has(hints.Body))
+	isOwnBox := (c.label.isMarked() || isHeading(c.label.tag) || c.class.Has(hints.Body)) && c.count == c.parent.count && !c.hasTwin() && (c.count > 1 && !c.class.Has(hints.Quote) || c.class.Has(hints.Body))
 	return !isOwnBox
 }
 

@@ -287,7 +287,7 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 		return "", 0
 	}
 	name, link := byline.Name(p.Tree, n, p.lang)
-	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || urls.IsFileName(name) || strings.HasSuffix(name, ":") {
+	if name == "" || link == tree.None && !byline.IsName(name) || name[0] == '#' || p.isNumberLabel(n) || urls.IsFileName(name) || strings.HasSuffix(name, ":") {
 		return "", 0
 	}
 	text := p.Text(n)
@@ -320,6 +320,16 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 		score += nameOfSomeoneElse
 	}
 	return name, score
+}
+
+// isNumberLabel reports an element that begins with a post's number, as in "No.123".
+func (p *Page) isNumberLabel(n tree.Node) bool {
+	for in := n; in < p.End(n); in++ {
+		if p.IsText(in) && p.text[in+1] > p.text[in] {
+			return byline.NumberAt(p.Tree, in) != ""
+		}
+	}
+	return false
 }
 
 // isInitial reports an avatar that is drawn as a letter.

@@ -146,6 +146,31 @@ func (p *Page) isQuote(n tree.Node) bool {
 	return false
 }
 
+// followsNumber reports a blockquote that is the first after a label such as "No.123",
+// and so the text of an imageboard's post. A file's details may stand between.
+func (p *Page) followsNumber(quote tree.Node) bool {
+	const reach = 40
+	for n := quote - 1; n > max(p.Parent(quote), quote-reach) && p.Tag(n) != atom.Blockquote; n-- {
+		if byline.NumberAt(p.Tree, n) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// HasNumberedPost reports whether such a label follows one of the page's first dates.
+func (p *Page) HasNumberedPost() bool {
+	const firstDates, reach = 3, 16
+	for _, stamp := range p.Stamps[:min(len(p.Stamps), firstDates)] {
+		for n := stamp.Node; stamp.Best().HasTime && n < min(stamp.Node+reach, tree.Node(p.Len())); n++ {
+			if byline.NumberAt(p.Tree, n) != "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // weigh counts the characters that are not white space. An ideograph or a
 // syllable says about as much as three letters.
 func weigh(text string) int32 {
@@ -168,7 +193,7 @@ var byteWeights = func() (weights [256]uint8) {
 	return weights
 }()
 
-// Class returns what an element's class names suggest.
+// Class returns what an element's class names suggest, or its place where that says as much.
 func (p *Page) Class(n tree.Node) hints.Class {
 	if p.classes[n] == 0 {
 		names := p.Attr(n, "class")
@@ -176,6 +201,9 @@ func (p *Page) Class(n tree.Node) hints.Class {
 		if !known {
 			class = hints.OfName(names)
 			p.classNames[names] = class
+		}
+		if p.Tag(n) == atom.Blockquote && p.followsNumber(n) {
+			class |= hints.Body
 		}
 		p.classes[n] = class | hints.OfIdentity(p.Tree, n) | classKnown
 	}

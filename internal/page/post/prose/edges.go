@@ -36,6 +36,7 @@ func (w *walker) skipEdges(end tree.Node) {
 		}
 		if w.namesParent(l) {
 			w.skip(l.nodes...)
+			w.namedParent = true
 			if w.ReplyTo == "" {
 				w.ReplyTo = urls.PostIDInLink(w.t.Attr(l.links[0], "href"))
 			}

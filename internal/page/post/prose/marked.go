@@ -16,6 +16,9 @@ const quoteMarks = ">＞"
 
 // isQuoted reports whether a line's mark makes it a quote.
 func (w *walker) isQuoted(line string) bool {
+	if w.namedParent && withoutColons(line) != line {
+		return true
+	}
 	text := strings.TrimLeft(line, quoteMarks)
 	if len(text) == len(line) || reference(line) != "" || strings.HasPrefix(line, ">>>/") ||
 		slices.ContainsFunc(w.codeLines, func(code string) bool { return strings.HasPrefix(line, code) }) {
@@ -23,6 +26,14 @@ func (w *walker) isQuoted(line string) bool {
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	return text == "" || unicode.IsSpace(first) || unicode.IsLetter(first) || strings.ContainsRune(`"'“„«「『[`, first) || slices.Contains(w.styledLines, line)
+}
+
+// withoutColons removes the ": " with which the oldest message boards quote a reply's parent.
+func withoutColons(line string) string {
+	for strings.HasPrefix(line, ": ") {
+		line = line[len(": "):]
+	}
+	return line
 }
 
 // reference returns the number in a text that begins as ">>123" does, or "".

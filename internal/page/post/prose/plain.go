@@ -21,7 +21,7 @@ func (w *walker) finish() Body {
 	}
 	text, start := w.Text, w.out.start()+strings.Index(whole, w.Text)
 	var quoted []markdown.Mark
-	if strings.Contains(text, ">") || strings.Contains(text, "＞") {
+	if strings.Contains(text, ">") || strings.Contains(text, "＞") || w.namedParent {
 		quoted = w.splitMailQuotes()
 	}
 	w.Markdown = w.out.document(text, start, quoted).String()
@@ -55,7 +55,7 @@ func (w *walker) splitMailQuotes() (marks []markdown.Mark) {
 		var quoted []string
 		start := i
 		for ; i < len(lines) && w.isQuoted(lines[i]); i++ {
-			quoted = append(quoted, strings.TrimLeft(lines[i], quoteMarks+" "))
+			quoted = append(quoted, strings.TrimLeft(withoutColons(lines[i]), quoteMarks+" "))
 		}
 		if quoted == nil {
 			w.ReplyTo = cmp.Or(w.ReplyTo, reference(lines[i]))
@@ -78,7 +78,7 @@ func (w *walker) splitMailQuotes() (marks []markdown.Mark) {
 		}
 		for line, author := start, source.author; line < i; line, author = line+1, "" {
 			prefix := lines[line][:len(lines[line])-len(quoted[line-start])]
-			depth := strings.Count(prefix, ">") + strings.Count(prefix, "＞")
+			depth := strings.Count(prefix, ">") + strings.Count(prefix, "＞") + strings.Count(prefix, ":")
 			marks = append(marks, markdown.Mark{Kind: markdown.QuotedLine, At: starts[line], N: depth, Value: author},
 				markdown.Mark{Kind: markdown.Omit, At: starts[line], N: len(prefix)})
 		}

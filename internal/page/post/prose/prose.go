@@ -68,14 +68,16 @@ func Signature(p *tree.Page, n tree.Node) string {
 type walker struct {
 	*Reader
 	Body
-	t        *tree.Tree
-	body     tree.Node
-	without  []tree.Node
-	author   string
-	plain    bool
-	out      *writer
-	verbatim int // depth of elements that keep white space
-	coding   int // depth of code
+	t       *tree.Tree
+	body    tree.Node
+	without []tree.Node
+	author  string
+	plain   bool
+	// namedParent says that a line of the software's named the post that this one answers.
+	namedParent bool
+	out         *writer
+	verbatim    int // depth of elements that keep white space
+	coding      int // depth of code
 	// codeLines and styledLines begin with ">": in code, and in an element of their own.
 	codeLines, styledLines []string
 	table                  table // of data, being read
