@@ -189,15 +189,32 @@ func (s *pageStudy) readRun(run detect.Run) *reading {
 
 // addOpening looks above a reading's posts for an opening post in other markup.
 func (s *pageStudy) addOpening(r *reading) {
-	first := &r.outlines[0]
-	sample, layout := s.page.Lone(Span{End: first.Start}, spansOf(r.outlines), first.body)
-	if layout == nil {
-		return
+	first, replies := &r.outlines[0], r.outlines
+	// What is found may be a comment on the opening, which then stands further up.
+	for end := first.Start; ; {
+		sample, layout := s.page.Lone(Span{End: end}, spansOf(replies), first.body)
+		if layout == nil {
+			return
+		}
+		w := withBylineOf(r.template.posts, layout.Wrapper(), []detect.Sample{sample})
+		o := findOpening(w, s.source(), replies)
+		if o == nil || !s.isOpening(o, first, layout) || r.opening != nil && !r.outlines[0].commentsOn(o, s.page) {
+			return
+		}
+		r.template.opening, r.outlines, r.opening = w, slices.Concat([]outline{*o}, replies), &sample
+		if end = min(end-1, sample.Start); s.page.Title == tree.None || end < s.page.Title || len(s.page.StampsIn(Span{Start: s.page.Title, End: end})) == 0 {
+			return
+		}
 	}
-	w := withBylineOf(r.template.posts, layout.Wrapper(), []detect.Sample{sample})
-	if o := findOpening(w, s.source(), r.outlines); o != nil && s.isOpening(o, first, layout) {
-		r.template.opening, r.outlines, r.opening = w, slices.Insert(r.outlines, 0, *o), &sample
+}
+
+// commentsOn reports a post that stands as a remark under another.
+func (o *outline) commentsOn(post *outline, p *detect.Page) bool {
+	if post.date == nil || post.author == "" || p.End(post.body) > o.Start || post.date.Node >= o.Start {
+		return false
 	}
+	remarks := p.Remarks(Span{Start: max(p.End(post.body), post.date.Node+1), End: o.End}, post.date)
+	return slices.ContainsFunc(remarks, func(r detect.Sample) bool { return r.Start <= o.body && o.body < r.End })
 }
 
 // withBylineOf lets an opening's wrapper first seek the author where the replies have
@@ -264,7 +281,8 @@ func (s *pageStudy) isOpening(o, reply *outline, layout *detect.Layout) bool {
 	// With no class to go by, the post must be a box of its own, and not the heading of the first reply.
 	// One author may well post twice in a day, so there the text must show itself a post's.
 	repeatsByline := o.author == reply.author && reply.date != nil && o.date.Text == reply.date.Text && o.isHeadingOf(reply, p)
-	ownBox := p.End(o.Start) <= reply.Start || p.Title != tree.None && o.Start <= p.Title && p.Title < o.body
+	ownBox := p.End(o.Start) <= reply.Start || p.Title != tree.None && o.Start <= p.Title && p.Title < o.body ||
+		o.date.Labelled && o.date.Best().HasTime && reply.date != nil && o.date.Text != reply.date.Text
 	return !repeatsByline && ownBox && !p.Subtree(o.body).Holds(o.date.Node) && long
 }
 
@@ -296,7 +314,7 @@ func (s *pageStudy) readLone() *reading {
 	}
 	pair := *r
 	pair.template = &template{posts: r.template.posts}
-	if s.addOpening(&pair); pair.opening != nil && pair.outlines[0].isSignedLike(&only) {
+	if s.addOpening(&pair); pair.opening != nil && (pair.outlines[0].isSignedLike(&only) || s.page.Class(only.Start).Has(hints.Comment) && only.commentsOn(&pair.outlines[0], s.page)) {
 		return &pair
 	}
 	return r

@@ -28,7 +28,8 @@ func (o *outline) headline(p *detect.Page) string {
 			continue
 		}
 		href := linkOf(p.Tree, n)
-		if href == "" || href[0] == '#' || o.authorLink != tree.None && href == p.Attr(o.authorLink, "href") || len(p.StampsIn(p.Subtree(n))) > 0 {
+		if href == "" || href[0] == '#' || o.authorLink != tree.None && href == p.Attr(o.authorLink, "href") || len(p.StampsIn(p.Subtree(n))) > 0 ||
+			o.date != nil && p.Text(n) == p.Text(o.date.Node) {
 			continue
 		}
 		text := p.Text(n)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/internal/page/navigation"
+	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
@@ -41,6 +42,9 @@ func (d *draft) findEntry(samples []*sample) string {
 		if score > bestScore {
 			best, bestScore = c.url, score
 		}
+	}
+	if best == "" && len(d.indexes) == 1 && d.listsThreads(d.indexes[0]) && linkedFrom(d.threads, d.indexes[0].Self()) && len(samples) >= observe.FewPages {
+		return d.indexes[0].Self() // a forum that is one list
 	}
 	return best
 }

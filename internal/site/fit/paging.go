@@ -29,6 +29,9 @@ func (l *urlLearner) learnPaging(samples []*sample) (rules []forum.Paging, regex
 	examples := map[forum.PageType][]urls.Example{}
 	schemes := map[forum.PageType][]*scheme{}
 	kinds := []forum.PageType{forum.IndexPage, forum.ThreadPage}
+	if l.isImageboard() {
+		kinds = kinds[:1] // its threads have one page, and links to other threads would pass for a pager
+	}
 	for _, of := range kinds {
 		schemes[of], examples[of] = groupSightings(of, l.sightings(of, samples))
 	}
@@ -42,7 +45,7 @@ func (l *urlLearner) learnPaging(samples []*sample) (rules []forum.Paging, regex
 			examples[of] = append(examples[of], s.applyTo(l.set(of).examples)...)
 		}
 		// A sample may show no long thread, or no long board. Software pages both alike.
-		if other := schemes[kinds[1-i]]; len(schemes[of]) == 0 && len(other) > 0 && other[0].isLabelled() {
+		if other := schemes[kinds[len(kinds)-1-i]]; len(schemes[of]) == 0 && len(other) > 0 && other[0].isLabelled() {
 			examples[of] = append(examples[of], other[0].applyTo(l.set(of).examples)...)
 		}
 		for _, regex := range l.regexes(examples[of]) {

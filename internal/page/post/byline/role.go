@@ -60,11 +60,18 @@ func (s *Scanner) ownWords(pieces []piece, from, to int, date tree.Node) string 
 		parent, next := s.t.Parent(p.node), s.t.NextSibling(p.node)
 		// A label with an element after it, in a box of their own, is that element's label.
 		labelsOther := next != tree.None && !s.t.IsText(next) && s.t.End(parent) <= date
+		labelsOther = labelsOther || isSubjectBefore(s.t, p.node, date)
 		if link := LinkAround(s.t, parent); !labelsOther && (link == tree.None || s.t.End(link) > date || isLabel(text)) {
 			words += " " + text[max(0, len(text)-2*maxLabel):]
 		}
 	}
 	return words[max(0, len(words)-2*maxLabel):]
+}
+
+// isSubjectBefore reports a text of several words, in an element that is called a subject and ends before n.
+func isSubjectBefore(t *tree.Tree, text, n tree.Node) bool {
+	box := t.Parent(text)
+	return t.End(box) <= n && strings.Count(strings.TrimSpace(t.Data(text)), " ") > 1 && hints.OfName(t.Attr(box, "class")).Has(hints.Subject)
 }
 
 // isLabel reports a link such as "edited" or "last edited", though not the button "Edit".
@@ -107,7 +114,7 @@ func TextBefore(t *tree.Tree, n tree.Node) string {
 		if !t.IsText(before) {
 			continue
 		}
-		if text := hints.Collapse(t.Data(before)); len(text) > maxDate {
+		if text := hints.Collapse(t.Data(before)); len(text) > maxDate || isSubjectBefore(t, before, n) {
 			break
 		} else if text != "" {
 			return text

@@ -168,6 +168,13 @@ func (p *Page) blockScore(n, like tree.Node) float64 {
 func (p *Page) boxAround(body, end tree.Node, replies []wrapper.Range) (Sample, bool) {
 	text := p.Subtree(body)
 	box, most := tree.None, 0
+	// Under a text that has its date above it, another byline is a comment's.
+	if date := p.postStamp(wrapper.Range{Start: max(tree.Root, body-bylineReach/5), End: body}); date != nil && text.End < end {
+		if remarks := p.Remarks(wrapper.Range{Start: text.End, End: end}, date); len(remarks) > 0 && p.Class(remarks[0].Start).Has(hints.Comment) {
+			end = remarks[0].Start
+			replies = slices.Concat(rangesOf(remarks), replies)
+		}
+	}
 	for n := body; n > tree.Root && most < 2; n = p.Parent(n) {
 		before := wrapper.Range{Start: max(n, body-bylineReach), End: body}
 		after := wrapper.Range{Start: text.End, End: min(p.End(n), end, text.End+bylineReach)}
@@ -217,4 +224,11 @@ func (p *Page) IsBesideContent(n tree.Node) bool {
 		}
 	}
 	return false
+}
+
+func rangesOf(samples []Sample) (ranges []wrapper.Range) {
+	for _, s := range samples {
+		ranges = append(ranges, wrapper.Range{Start: s.Start, End: s.End})
+	}
+	return ranges
 }

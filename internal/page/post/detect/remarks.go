@@ -43,6 +43,12 @@ func (p *Page) remarkAround(date tree.Node, within wrapper.Range) tree.Node {
 			if slices.ContainsFunc(p.StampsIn(p.Subtree(box)), func(s byline.Stamp) bool { return s.Role == byline.Joined || s.Role == byline.Latest }) {
 				break // a user's card
 			}
+			// The box with the remark's id may stand around that one.
+			outer := p.Subtree(p.Parent(box))
+			if outer.Start >= within.Start && outer.End <= within.End && p.TextIn(outer) == p.TextIn(p.Subtree(box)) &&
+				!p.HasAttr(box, "id") && isNumbered(wrapper.IDPattern(p.Attr(outer.Start, "id"))) {
+				return outer.Start
+			}
 			return box
 		}
 	}
@@ -88,7 +94,8 @@ func isBylineText(text, lang string) bool {
 	if found := dates.Find(text, lang); len(found) > 0 {
 		return len(text)-(found[0].End-found[0].Start) <= shortLine/2
 	}
-	return !strings.ContainsFunc(text, unicode.IsLetter) ||
+	isCount := strings.Count(text, " ") <= 1 && strings.ContainsFunc(text, unicode.IsDigit)
+	return isCount || !strings.ContainsFunc(text, unicode.IsLetter) ||
 		strings.Count(text, " ") < maxLabelWords && hints.In(text).Has(hints.SaysPosted|hints.SaysBy|hints.SaysWrote|hints.SaysEdited|hints.SaysRank|hints.SaysPostCount)
 }
 

@@ -122,7 +122,7 @@ func (r *reader) controlsIn(body tree.Node, visit func(tree.Node)) {
 // boxOf returns the start of the largest box that holds a post and no other. Votes
 // often have a column of their own, beside the one with the text and the byline.
 func (r *reader) boxOf(places []Place, i int) tree.Node {
-	const maxLevels, maxBefore = 3, 60
+	const maxLevels, maxBefore = 5, 60
 	record := places[i].Record
 	start := record.Start
 	for box, level := r.t.Parent(start), 0; box > tree.Root && level < maxLevels && record.Start-box <= maxBefore; box, level = r.t.Parent(box), level+1 {
