@@ -53,7 +53,7 @@ const (
 
 func (c *counter) readText(n tree.Node) {
 	text := strings.TrimSpace(c.t.Data(n))
-	if n < c.skipTo || len(text) > maxLabel || n == c.Date || c.Author != tree.None && c.Author <= n && n < c.t.End(c.Author) {
+	if text == "" || n < c.skipTo || len(text) > maxLabel || n == c.Date || c.Author != tree.None && c.Author <= n && n < c.t.End(c.Author) {
 		return
 	}
 	number, rest, found := cutNumber(text)
@@ -225,12 +225,12 @@ func (c *counter) isNextReaction(n tree.Node) bool {
 	return false
 }
 
-// readElement reads a line such as "ann, bo and 5 others like this".
-func (c *counter) readElement(box tree.Node) {
+// readNames reads a line such as "ann, bo and 5 others like this".
+func (c *counter) readNames(box tree.Node, own sign) {
 	const maxList = 200
 	t := c.t
 	if box < c.skipTo || box < c.Body || c.tally.likes != nil || t.End(box)-box > maxList || t.End(box) <= box+2 ||
-		(c.of(box)|c.ofLabel(t.Data(box+1))|c.ofLabel(t.Data(t.End(box)-1)))&(likes|down|standing) != likes {
+		(own|c.ofLabel(t.Data(box+1))|c.ofLabel(t.Data(t.End(box)-1)))&(likes|down|standing) != likes {
 		return
 	}
 	names, last, stated, more := map[string]bool{}, "", 0, 0

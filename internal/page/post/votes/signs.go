@@ -27,6 +27,7 @@ const (
 	question
 	answer
 	hidden
+	badge // accepted, if it is all that a label says
 
 	counted = votes | likes | up | down
 )
@@ -36,28 +37,52 @@ type stem struct {
 	sign sign
 }
 
-func stemsOf(meanings map[sign]string) (stems []stem) {
-	for text, sign := range words.Index(meanings) {
-		stems = append(stems, stem{text, sign})
+// stems are filed by the hash of their first bytes, so that a place in a text costs one look-up.
+type stems [2048][]stem
+
+const keyBytes = 3
+
+func (s *stems) slot(text []byte) *[]stem {
+	var key uint32
+	for _, c := range text[:min(len(text), keyBytes)] {
+		key = key<<8 | uint32(c)
 	}
-	return stems
+	return &s[key*0x9E3779B1>>21]
+}
+
+func stemsOf(meanings map[sign]string) *stems {
+	all := new(stems)
+	for text, sign := range words.Index(meanings) {
+		slot := all.slot([]byte(text))
+		*slot = append(*slot, stem{text, sign})
+	}
+	return all
+}
+
+// at returns the signs of the stems with which a text begins.
+func (s *stems) at(text []byte) (found sign) {
+	for _, stem := range *s.slot(text) {
+		if len(text) >= len(stem.text) && string(text[:len(stem.text)]) == stem.text {
+			found |= stem.sign
+		}
+	}
+	return found
 }
 
 var (
-	nameStems = sync.OnceValue(func() []stem {
+	nameStems = sync.OnceValue(func() *stems {
 		return stemsOf(map[sign]string{
 			votes: "vote-name.votes", likes: "vote-name.likes", up: "vote-name.up", down: "vote-name.down", standing: "vote-name.standing",
 			accepted: "vote-name.accepted", unaccepted: "vote-name.unaccepted",
 			question: "vote-name.question", answer: "vote-name.answer", hidden: "vote-name.hidden",
 		})
 	})
-	labelStems = sync.OnceValue(func() []stem {
+	labelStems = sync.OnceValue(func() *stems {
 		return stemsOf(map[sign]string{
 			votes: "vote.votes", likes: "vote.likes", up: "vote.up", down: "vote.down", standing: "vote.standing",
-			accepted: "vote.accepted", unaccepted: "vote.unaccepted",
+			accepted: "vote.accepted", unaccepted: "vote.unaccepted", badge: "vote.badge",
 		})
 	})
-	badges = words.SetOf("vote.badge")
 )
 
 // ofNames reads class names. A stem is found anywhere in one, as they are often
@@ -68,16 +93,15 @@ func (r *reader) ofNames(names string) sign {
 	}
 	found, known := r.names[names]
 	if !known {
-		joined := " " + strings.Map(func(c rune) rune {
-			if c == '-' || c == '_' || c == '/' {
-				return -1
+		joined, stems := append(r.buffer[:0], ' '), nameStems()
+		for _, c := range []byte(names) {
+			if c != '-' && c != '_' && c != '/' {
+				joined = append(joined, max(c|0x20, ' '))
 			}
-			return unicode.ToLower(c)
-		}, names) + " "
-		for _, s := range nameStems() {
-			if strings.Contains(joined, s.text) {
-				found |= s.sign
-			}
+		}
+		r.buffer = append(joined, ' ')
+		for i := range r.buffer {
+			found |= stems.at(r.buffer[i:])
 		}
 		r.names[names] = found
 	}
@@ -92,25 +116,34 @@ func (r *reader) ofLabel(label string) sign {
 	if label = strings.TrimSpace(label); label == "" || len(label) > maxLabel {
 		return 0
 	}
-	found, known := r.labels[label]
-	if known {
-		return found
-	}
-	text := strings.ToLower(strings.Join(strings.Fields(label), " "))
-	for _, s := range labelStems() {
-		if before, _, has := strings.Cut(text, s.text); has {
-			last, _ := utf8.DecodeLastRuneInString(before)
-			if !unicode.In(last, unicode.Latin, unicode.Cyrillic, unicode.Greek) {
-				found |= s.sign
-			}
+	text := r.buffer[:0]
+	for _, c := range label {
+		switch {
+		case c > ' ' && c < utf8.RuneSelf && (c < 'A' || c > 'Z'):
+			text = append(text, byte(c))
+		case !unicode.IsSpace(c):
+			text = utf8.AppendRune(text, unicode.ToLower(c))
+		case len(text) > 0 && text[len(text)-1] != ' ':
+			text = append(text, ' ')
 		}
 	}
-	if badges.Has(strings.TrimFunc(text, func(c rune) bool { return !unicode.IsLetter(c) })) {
+	r.buffer = text
+	var found sign
+	stems, inWord := labelStems(), false
+	for i, c := range string(text) {
+		if !inWord {
+			found |= stems.at(text[i:])
+		}
+		const lastSpaced = 0x52F // of the Latin, Greek and Cyrillic letters
+		inWord = 'a' <= c && c <= 'z' || c >= utf8.RuneSelf && c <= lastSpaced && unicode.IsLetter(c)
+	}
+	if found&badge != 0 && badges.Has(strings.TrimFunc(string(text), func(c rune) bool { return !unicode.IsLetter(c) })) {
 		found |= accepted
 	}
-	r.labels[label] = found
 	return found
 }
+
+var badges = words.SetOf("vote.badge")
 
 // of reads an element's own attributes, or a text.
 func (r *reader) of(n tree.Node) (found sign) {
@@ -118,14 +151,19 @@ func (r *reader) of(n tree.Node) (found sign) {
 		return r.ofLabel(r.t.Data(n))
 	}
 	for name, value := range r.t.Attrs(n) {
-		switch name {
-		case "class", "component", "data-role", "data-testid":
-			found |= r.ofNames(value)
-		case "title", "aria-label", "alt":
-			found |= r.ofLabel(value)
-		}
+		found |= r.ofAttribute(name, value)
 	}
 	return found
+}
+
+func (r *reader) ofAttribute(name, value string) sign {
+	switch name {
+	case "class", "component", "data-role", "data-testid":
+		return r.ofNames(value)
+	case "title", "aria-label", "alt":
+		return r.ofLabel(value)
+	}
+	return 0
 }
 
 // isControl reports a node in something to click, no further up than a label stands.

@@ -30,8 +30,9 @@ type Place struct {
 }
 
 type reader struct {
-	t             *tree.Tree
-	names, labels map[string]sign
+	t      *tree.Tree
+	names  map[string]sign
+	buffer []byte
 }
 
 // findings are what the frame of one post shows.
@@ -52,7 +53,7 @@ func Read(t *tree.Tree, places []Place, posts []forum.Post) {
 	if len(posts) == 0 {
 		return
 	}
-	r := reader{t: t, names: map[string]sign{}, labels: map[string]sign{}}
+	r := reader{t: t, names: map[string]sign{}}
 	all := make([]findings, len(posts))
 	for i := range places {
 		all[i] = r.read(places, i, &posts[i])
@@ -85,11 +86,11 @@ func (r *reader) read(places []Place, i int, post *forum.Post) (f findings) {
 		case !holdsText && (n < p.Body-reachBefore || n > t.End(p.Body)+reachAfter):
 		case t.IsText(n):
 			c.readText(n)
-			f.badged = f.badged || r.isBadge(n, box)
+			f.badged = f.badged || r.isBadge(n, box, r.of(n))
 		default:
-			r.readAttributes(n, holdsText, &f, &data)
-			if f.badged = f.badged || !holdsText && r.isBadge(n, box); !holdsText {
-				c.readElement(n)
+			if found := r.readAttributes(n, holdsText, &f, &data); !holdsText {
+				f.badged = f.badged || r.isBadge(n, box, found)
+				c.readNames(n, found)
 			}
 		}
 	}
@@ -138,9 +139,11 @@ func (r *reader) boxOf(places []Place, i int) tree.Node {
 	return start
 }
 
-func (r *reader) readAttributes(n tree.Node, holdsText bool, f *findings, data *microdata) {
+// readAttributes also returns what they say of the element.
+func (r *reader) readAttributes(n tree.Node, holdsText bool, f *findings, data *microdata) (all sign) {
 	for name, value := range r.t.Attrs(n) {
-		switch {
+		found := r.ofAttribute(name, value)
+		switch all |= found; {
 		case name == "itemprop":
 			data.read(r.t, n, value)
 			f.declared = f.declared || holdsText && strings.Contains(value, "acceptedAnswer")
@@ -148,7 +151,6 @@ func (r *reader) readAttributes(n tree.Node, holdsText bool, f *findings, data *
 		case name == "itemtype" && holdsText:
 			f.isQuestion = f.isQuestion || strings.HasSuffix(value, "/Question")
 		case name == "class" && holdsText:
-			found := r.ofNames(value)
 			f.isQuestion = f.isQuestion || found&question != 0
 			f.boxed, f.isAnswer = f.boxed || found&(accepted|unaccepted) == accepted, f.isAnswer || found&answer != 0
 		case name != "score" && !strings.HasPrefix(name, "data-"):
@@ -158,6 +160,7 @@ func (r *reader) readAttributes(n tree.Node, holdsText bool, f *findings, data *
 			f.attribute = Number(value)
 		}
 	}
+	return all
 }
 
 func namesScore(attribute string) bool {
@@ -166,8 +169,8 @@ func namesScore(attribute string) bool {
 }
 
 // isBadge reports a visible mark such as a tick or "Best answer".
-func (r *reader) isBadge(n, box tree.Node) bool {
-	if r.of(n)&(accepted|unaccepted|standing) != accepted || isControl(r.t, n) {
+func (r *reader) isBadge(n, box tree.Node, own sign) bool {
+	if own&(accepted|unaccepted|standing) != accepted || isControl(r.t, n) {
 		return false
 	}
 	const reach = 3
