@@ -14,6 +14,9 @@ const (
 	maxAnchorNodes = 200
 	// maxURLBytes is the longest URL that is a link; common servers take no more.
 	maxURLBytes = 8 << 10
+	// maxBaseCopyBytes bounds the length of the base times the number of links
+	// and images, each of which may copy it. Past it, only absolute URLs are read.
+	maxBaseCopyBytes = 8 << 20
 )
 
 // A Link leads from a page to an http or https URL.

@@ -18,6 +18,7 @@ type Page struct {
 
 	baseOnce sync.Once
 	base     address
+	baseCut  bool
 
 	linksOnce sync.Once
 	links     []Link
@@ -29,13 +30,16 @@ func ParsePage(url, html string, capturedAt time.Time, truncated bool) *Page {
 	return &Page{Tree: Parse(html), URL: url, CapturedAt: capturedAt, Truncated: truncated}
 }
 
-// Cut reports whether the page passed one of the tree's limits or has more
-// links than Links returns.
+// Cut reports whether the page passed one of the tree's limits, has more links
+// than Links returns, or has too many for so long a base.
 func (p *Page) Cut() bool {
 	if p.Len() > maxLinks {
-		p.Links()
+		if p.Links(); p.linksCut {
+			return true
+		}
 	}
-	return p.Tree.Cut() || p.Len() > maxLinks && p.linksCut
+	p.baseOnce.Do(p.findBase)
+	return p.baseCut || p.Tree.Cut()
 }
 
 // Resolve returns the absolute http or https URL that href means on this page,
@@ -54,9 +58,21 @@ func (p *Page) findBase() {
 			if base := p.base.resolve(p.Attr(n, "href")); base != "" {
 				p.base = parseAddress(base)
 			}
-			return
+			break
 		}
 	}
+	if affordable := maxBaseCopyBytes / max(len(p.base.whole), 1); len(p.attrs) > affordable && p.countReferences() > affordable {
+		p.base, p.baseCut = address{}, true
+	}
+}
+
+func (p *Page) countReferences() (count int) {
+	for n := range Node(p.Len()) {
+		if _, isLink := p.target(n); isLink || p.HasAttr(n, "src") {
+			count++
+		}
+	}
+	return min(count, maxLinks)
 }
 
 // Lang returns the ISO 639-1 code of the language that the page declares, or "".

@@ -10,6 +10,7 @@ const (
 	maxAttrs       = 1 << 21 // likewise
 	maxAttrsPerTag = 256     // further ones are dropped
 	maxDepth       = 1024    // deeper elements are left empty; browsers stop at 512
+	maxLabelBytes  = 4 << 10 // of a title, a class or an id, which are compared part by part
 	// Below maxFormattingDepth, tags such as <font> are left empty, so that a
 	// page that never closes them has depth left for its structure.
 	maxFormattingDepth = 256

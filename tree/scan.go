@@ -2,6 +2,7 @@ package tree
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 )
@@ -175,10 +176,26 @@ func (p *parser) readTag(start, at int) bool {
 			p.cut = true
 			continue
 		}
+		if attr.value.to-attr.value.from > maxLabelBytes {
+			if name := lowerASCII(attr.name.in(src)); name == "class" || name == "id" {
+				attr.value = p.clipLabel(attr.value)
+			}
+		}
 		p.attrs = append(p.attrs, attr)
 		tok.attrCount++
 		tok.attrBits |= attr.bit
 	}
+}
+
+// clipLabel ends a label within maxLabelBytes, between two characters.
+func (p *parser) clipLabel(label span) span {
+	if label.to-label.from > maxLabelBytes {
+		label.to, p.cut = label.from+maxLabelBytes, true
+		for label.to > label.from && !utf8.RuneStart(p.src[label.to]) {
+			label.to--
+		}
+	}
+	return label
 }
 
 func readAttribute(src string, at int) (attr attribute, end int) {

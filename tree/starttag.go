@@ -66,7 +66,11 @@ func (p *parser) rawText(n Node, from int) int {
 		return from
 	}
 	if to > from {
-		p.nodes = append(p.nodes, node{parent: n, prev: None, end: n + 2, source: spanOf(from, to), tag: tagText})
+		text := spanOf(from, to)
+		if p.Tag(n) == atom.Title {
+			text = p.clipLabel(text)
+		}
+		p.nodes = append(p.nodes, node{parent: n, prev: None, end: n + 2, source: text, tag: tagText})
 	}
 	end := min(indexFrom(p.src, to, '>')+1, len(p.src))
 	if startsEndTag(p.src[to:], "noscript") {

@@ -84,8 +84,8 @@ func (s span) in(src string) string { return src[s.from:s.to] }
 // Len returns the number of nodes, Root included.
 func (t *Tree) Len() int { return len(t.nodes) }
 
-// Cut reports whether the document passed a limit on size, depth, nodes or
-// attributes, so that the tree shows only a part of it.
+// Cut reports whether the document passed a limit on size, depth, nodes,
+// attributes or the length of a label, so that the tree shows only a part of it.
 func (t *Tree) Cut() bool { return t.cut }
 
 // Parent returns the parent of n, or None for Root.

@@ -187,7 +187,7 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *fact.Fact 
 			observed := s.pageReader(s.reader, page, s.samplePosts[page])
 			if seen.Page, seen.Evidence = observed.Page, observed.Evidence; page.Cut() {
 				seen.Truncated = true
-				seen.Problem = "the page passes a limit on nesting, nodes or links, and was read only up to it"
+				seen.Problem = fact.ErrCut.Error()
 			}
 		})
 	}

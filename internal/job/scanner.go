@@ -109,6 +109,9 @@ func (s *scanner) take(file, url string, spillAll bool, responses iter.Seq2[*arc
 			if err = s.ctx.Err(); err != nil {
 				return
 			}
+			if readErr == nil {
+				readErr = checkURL(r)
+			}
 			if readErr != nil {
 				err = s.lose(file, url, readErr)
 			} else {
@@ -123,6 +126,14 @@ func (s *scanner) take(file, url string, spillAll bool, responses iter.Seq2[*arc
 		return s.lose(file, url, fmt.Errorf("%s: %w", file, crash))
 	}
 	return err
+}
+
+func checkURL(r *archive.Response) error {
+	if err := urls.CheckLength(r.URL); err != nil {
+		const shownBytes = 200
+		return &archive.RecordError{File: r.File, Offset: r.Offset, URL: strings.ToValidUTF8(r.URL[:shownBytes], "") + "…", Err: err}
+	}
+	return nil
 }
 
 func (s *scanner) add(r *archive.Response, spillAll bool) error {

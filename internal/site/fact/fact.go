@@ -4,6 +4,7 @@ package fact
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/threadmill/threadmill/forum"
@@ -27,6 +28,9 @@ type Source struct {
 	// Digest orders different captures that have one URL and time.
 	Digest uint64
 }
+
+// ErrCut is the problem of a page whose tree is cut.
+var ErrCut = errors.New("the page passes a limit on nesting, nodes, links or the length of a title, class or id, and was read only up to it")
 
 // A Fact is what one captured page shows, or a part of that.
 type Fact struct {

@@ -20,8 +20,6 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
-var errCut = errors.New("the page passes a limit on nesting, nodes or links, and was read only up to it")
-
 // Posts returns the page's posts in page order. With an error, it returns those
 // of the part that could be read.
 func Posts(r *archive.Response) (posts []forum.Post, err error) {
@@ -49,6 +47,9 @@ func contain(err *error) {
 }
 
 func read(r *archive.Response) (seen fact.Fact, models []forum.Model, err error) {
+	if err := urls.CheckLength(r.URL); err != nil {
+		return seen, nil, err
+	}
 	page := tree.ParsePage(r.URL, r.Text(), r.CapturedAt, r.Truncated)
 	defer page.Release()
 	learned := fit.Study([]*tree.Page{page})
@@ -61,7 +62,7 @@ func read(r *archive.Response) (seen fact.Fact, models []forum.Model, err error)
 		seen.Page = observed.Alone()
 	}
 	if page.Cut() {
-		err = errCut
+		err = fact.ErrCut
 	}
 	seen.Source = fact.Source{
 		URL: r.URL, Status: r.Status, CapturedAt: r.CapturedAt, Truncated: r.Truncated || page.Cut(), File: r.File, Offset: r.Offset,

@@ -4,6 +4,7 @@
 package urls
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 )
@@ -162,4 +163,15 @@ func hexValue(c byte) byte {
 		return c - '0'
 	}
 	return c | 0x20 - 'a' + 10
+}
+
+// maxBytes is the longest URL that common servers take.
+const maxBytes = 8 << 10
+
+// CheckLength refuses a page's URL that would cost more to read than the page.
+func CheckLength(url string) error {
+	if len(url) > maxBytes {
+		return fmt.Errorf("its URL has %d bytes, and the limit is %d", len(url), maxBytes)
+	}
+	return nil
 }

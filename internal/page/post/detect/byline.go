@@ -67,11 +67,12 @@ func (t *table) dateColumns() []*column {
 }
 
 func (c *column) kind() string {
-	if c.parent == nil {
-		return ""
+	var path []string
+	for ; c.parent != nil; c = c.parent {
+		class, _, _ := strings.Cut(c.label.class, " ")
+		path = append(path, c.label.tag, class)
 	}
-	class, _, _ := strings.Cut(c.label.class, " ")
-	return c.parent.kind() + ">" + c.label.tag + "." + class
+	return strings.Join(path, " ")
 }
 
 // dateScore sums the evidence that a column's dates are the posts', and lists the rows that have one.

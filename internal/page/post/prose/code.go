@@ -30,7 +30,8 @@ func (w *walker) isPlainPost(n tree.Node, class hints.Class) bool {
 // gutter before the code or begin each of its lines.
 func (w *walker) skipLineNumbers(box tree.Node) {
 	t := w.t
-	if !startsWithDigit(t, box) {
+	const maxSearches = 8 // of the whole body: nested boxes would each search it again
+	if !startsWithDigit(t, box) || w.gutterSteps > maxSearches*int(t.End(t.Parent(w.body))-w.body) {
 		return
 	}
 	var numbers []tree.Node
@@ -40,7 +41,7 @@ func (w *walker) skipLineNumbers(box tree.Node) {
 	}
 	startsLine, hasCode, inGutter, everyLine := true, false, true, true
 	for n := box; n < t.End(box); n++ {
-		if !t.IsText(n) {
+		if w.gutterSteps++; !t.IsText(n) {
 			startsLine = startsLine || t.Tag(n) == atom.Br || t.IsBlock(n) && t.Tag(n) != atom.Td
 			if n >= codeEnd && isCode(t, n, hints.Of(t, n)) {
 				codeEnd = t.End(n)

@@ -82,6 +82,7 @@ type walker struct {
 	codeLines, styledLines []string
 	table                  table // of data, being read
 	fenced                 bool
+	gutterSteps            int         // nodes searched for line numbers
 	passage                tree.Node   // the innermost quote being read
 	quoting                int         // depth of quotes
 	header                 attribution // of the quote being read, or of the one that comes next
