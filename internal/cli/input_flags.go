@@ -18,8 +18,13 @@ func addInputFlags(cmd *cobra.Command, spec *input.Spec) {
 	f.StringSliceVar(&spec.Crawls, "crawl", nil, "read the Common Crawl crawl with this `ID`, such as CC-MAIN-2024-22 (repeatable); with --site, only those sites' pages")
 	f.StringSliceVar(&spec.Segments, "segment", nil, "read only the segment with this `ID` of a crawl or path list (repeatable)")
 	f.Var((*positiveFlag)(&spec.MaxFiles), "max-files", "read only the first `N` files of each crawl or path list")
-	f.StringVar(&spec.BaseURL, "base-url", "", "the `URL` or directory under which crawls and listed files are (default "+input.DefaultBaseURL+")")
 	f.StringVar(&spec.IndexURL, "index-url", input.DefaultIndexURL, "the `URL` of the CDX server that --crawl with --site asks")
+	addNetworkFlags(cmd, spec)
+}
+
+func addNetworkFlags(cmd *cobra.Command, spec *input.Spec) {
+	f := cmd.Flags()
+	f.StringVar(&spec.BaseURL, "base-url", "", "the `URL` or directory under which crawls and listed files are (default "+input.DefaultBaseURL+")")
 	spec.Network.Connections, spec.Network.Attempts = fetch.DefaultConnections, fetch.DefaultAttempts
 	f.Var((*positiveFlag)(&spec.Network.Connections), "connections", "download at most `N` files or ranges at a time")
 	f.Var((*positiveFlag)(&spec.Network.Attempts), "attempts", "give a file up after `N` requests in a row that bring nothing")

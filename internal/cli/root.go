@@ -59,6 +59,7 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("threadmill {{.Version}}\n")
 	root.AddCommand(
 		newRunCommand(),
+		newFindCommand(),
 		newExtractCommand(),
 		newDemoCommand(),
 		newEvaluateCommand(),

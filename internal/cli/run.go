@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -86,24 +85,13 @@ func (r *runFlags) options(cmd *cobra.Command, inputs []string) (job.Options, er
 	if cmd.Flags().Changed("workers") && r.Workers < 1 {
 		return options, usageErrorf("--workers must be at least 1")
 	}
-	// An unset shell variable must not quietly give a folder full of names, or a whole crawl.
+	// An unset shell variable must not quietly give a folder full of names.
 	if cmd.Flags().Changed("pseudonymize") && r.Pseudonymize == "" {
 		return options, usageErrorf("--pseudonymize needs the name of a key file")
 	}
-	if cmd.Flags().Changed("site") && len(r.sites) == 0 {
-		return options, usageErrorf("--site needs a host name")
-	}
-	for _, site := range r.sites {
-		hosts := []string{site}
-		if file, isList := strings.CutPrefix(site, "@"); isList {
-			var err error
-			if hosts, err = readSiteList(file); err != nil {
-				return options, err
-			}
-		}
-		options.Input.Sites = append(options.Input.Sites, hosts...)
-	}
-	return options, nil
+	var err error
+	options.Input.Sites, err = hostsOf(cmd, "site", r.sites)
+	return options, err
 }
 
 // runJob runs a job with progress and a closing summary.

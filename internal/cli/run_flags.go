@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/docker/go-units"
+	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -54,16 +55,34 @@ func (s *shardFlag) Set(text string) error {
 	return nil
 }
 
+// hostsOf returns the hosts that a flag's values name, or list as @FILE.
+func hostsOf(cmd *cobra.Command, flag string, values []string) (hosts []string, err error) {
+	// An unset shell variable must not quietly give a whole crawl.
+	if cmd.Flags().Changed(flag) && len(values) == 0 {
+		return nil, usageErrorf("--%s needs a host name", flag)
+	}
+	for _, value := range values {
+		named := []string{value}
+		if file, isList := strings.CutPrefix(value, "@"); isList {
+			if named, err = readSiteList(file); err != nil {
+				return nil, fmt.Errorf("--%s: %w", flag, err)
+			}
+		}
+		hosts = append(hosts, named...)
+	}
+	return hosts, nil
+}
+
 // readSiteList reads a host from each line of a file. A # starts a comment.
 func readSiteList(name string) (hosts []string, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, fmt.Errorf("--site: %w", err)
+		return nil, err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
-		return nil, fmt.Errorf("--site: %w", err)
+		return nil, err
 	}
 	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line, _, _ = strings.Cut(line, "#")
@@ -72,7 +91,7 @@ func readSiteList(name string) (hosts []string, err error) {
 		}
 	}
 	if len(hosts) == 0 {
-		return nil, fmt.Errorf("--site: %s lists no host", name)
+		return nil, fmt.Errorf("%s lists no host", name)
 	}
 	return hosts, nil
 }

@@ -29,6 +29,13 @@ func Pass(url string, body []byte) bool {
 	return t.total(1) >= passMark
 }
 
+// URLPoints returns what a URL alone earns, of the 10 points that a page needs.
+func URLPoints(url string) int {
+	t := tally{evidence: loadEvidence()}
+	t.scanURL(url)
+	return t.total(1)
+}
+
 // Signals lists the evidence on which Pass decides, for a person to read.
 func Signals(url string, body []byte) []string {
 	t := examine(url, body)

@@ -187,7 +187,12 @@ func (r *resolver) addFound(found []*Source) {
 	isContent := func(s *Source) bool {
 		return s.Kind == Archive || s.Kind == Zip || s.Kind == Page || s.Kind == unknown && hasArchiveName(s.Name)
 	}
-	hasContent := slices.ContainsFunc(found, isContent)
+	if r.spec.forIndexes {
+		isContent = func(s *Source) bool {
+			return strings.HasSuffix(baseName(s.Name), ".parquet") && !indexesNoPages(s.Name)
+		}
+	}
+	hasContent := r.spec.forIndexes || slices.ContainsFunc(found, isContent)
 	for _, s := range found {
 		if isContent(s) || s.Kind == recordList && !hasContent {
 			r.add(s)

@@ -32,6 +32,9 @@ func crawlID(id string) string {
 // addCrawl takes in a crawl's files, or only the records of the chosen sites.
 // Without them there is nothing to do, so a failure stops the run.
 func (r *resolver) addCrawl(id string) error {
+	if r.spec.forIndexes {
+		return r.addIndexCrawl(id)
+	}
 	if len(r.spec.Sites) > 0 {
 		return r.addIndexed(id)
 	}
@@ -76,13 +79,17 @@ func (r *resolver) readPaths(list string) ([]string, error) {
 		return nil, err
 	}
 	defer file.Close()
+	check := checkListed
+	if r.spec.forIndexes {
+		check = checkListedIndex
+	}
 	var paths []string
 	for number, line := range textLines(file) {
 		if err := line.err; err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", list, number, err)
 		}
 		p := unquote(line.text)
-		if err := checkListed(p); err != nil {
+		if err := check(p); err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", list, number, err)
 		}
 		paths = append(paths, p)
@@ -100,7 +107,7 @@ func checkListed(p string) error {
 	case strings.HasSuffix(base, ".wat.gz"):
 		return errors.New("it lists WAT files, which hold no HTML: " + instead)
 	case strings.HasPrefix(p, "cc-index/"):
-		return errors.New("it lists index files: query them and give the result as input, or " + instead)
+		return errors.New("it lists index files: give them to threadmill find, or " + instead)
 	case strings.HasPrefix(p, "crawl-data/") && strings.HasSuffix(p, "/"):
 		return errors.New("it lists directories: " + instead + ", with --segment")
 	case strings.ContainsAny(p, "<\x00"):

@@ -128,12 +128,14 @@ func (r *resolver) add(s *Source) {
 		return
 	}
 	var err error
-	switch s.Kind {
-	case pathList:
+	switch {
+	case r.spec.forIndexes:
+		err = r.addIndex(s)
+	case s.Kind == pathList:
 		err = r.addPathList(s.Name)
-	case recordList:
+	case s.Kind == recordList:
 		err = r.addRecordList(s.Name)
-	case unknown:
+	case s.Kind == unknown:
 		if s.Size == 0 && s.Err == nil && s.Name != stdinName && !hasArchiveName(s.Name) {
 			s.Err = fmt.Errorf("%s: the file is empty", s.Name)
 		}

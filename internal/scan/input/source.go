@@ -29,6 +29,7 @@ const (
 	Page                // a saved HTML page
 	Records             // a batch of listed records, from any files
 	Output              // an earlier output folder; Name is its location
+	Index               // a Parquet file of a URL index; only ResolveIndexes gives these
 
 	// These kinds of file are expanded, and are never a source's.
 	pathList

@@ -66,6 +66,8 @@ type Spec struct {
 	TempDir string
 	// WrapFolder lets a test make the reads of local files fail.
 	WrapFolder func(store.Folder) store.Folder
+
+	forIndexes bool
 }
 
 // Identity lists the inputs in a form that ignores their order and spelling.
