@@ -49,7 +49,7 @@ func looksLikeCode(t *tree.Tree, pre tree.Node) bool {
 				continue
 			case line[0] == '>':
 				return false
-			case strings.ContainsAny(text[len(text)-1:], ";{}") || strings.Contains(text, "()") || isCommand(text) || strings.HasPrefix(line, "  ") || line[0] == '\t':
+			case strings.ContainsAny(text[len(text)-1:], ";{}") || strings.Contains(text, "()") || IsCommand(text) || strings.HasPrefix(line, "  ") || line[0] == '\t':
 				coded++
 			}
 			lines++

@@ -53,15 +53,15 @@ func (w *walker) isPrompt(lines []string) bool {
 		return false
 	}
 	for _, line := range lines {
-		if line != "" && !isCommand(line) {
+		if line != "" && !IsCommand(line) {
 			return false
 		}
 	}
 	return !w.wasPosted(lines[0], false)
 }
 
-// isCommand reports a short line that is no sentence, and names a program or has the signs of code.
-func isCommand(line string) bool {
+// IsCommand reports a short line that is no sentence, and names a program or has the signs of code.
+func IsCommand(line string) bool {
 	const maxWords = 12
 	fields := strings.Fields(line)
 	if len(fields) == 0 || len(fields) > maxWords || strings.ContainsAny(line[len(line)-1:], ".?!,") && !strings.HasSuffix(line, " .") {

@@ -1,0 +1,194 @@
+package mail
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
+)
+
+// A Place is a URL in an archive, taken apart: a list's folder, then folders for
+// periods or routes, then the page's own name.
+type Place struct {
+	origin string
+	// folders lead to the list, whose name is the last. rest is the other segments, and ends in "" for a folder.
+	folders, rest []string
+	query         []urls.Param
+}
+
+var (
+	routes, listParams = words.SetOf("mail.route"), words.SetOf("mail.list-param")
+
+	period   = regexp.MustCompile(`^\d+$|(?:^|[^a-zA-Z\d])(?:19|20)\d\d`)
+	numbered = regexp.MustCompile(`^([a-zA-Z_-]*)\d+(\.[a-z]+)?$`)
+	hashed   = regexp.MustCompile(`^(?:[\w=+-]{20,}|.*\d{8}.*)$`)
+)
+
+func isMessageID(segment string) bool {
+	return strings.Contains(segment, "@") || strings.Contains(segment, "%40")
+}
+
+// PlaceOf takes apart the URL of a page with messages.
+func PlaceOf(address string) Place {
+	p := parsePlace(address)
+	end := len(p.rest) - 1
+	if p.rest[end] == "" {
+		end = max(end-1, 0)
+	}
+	if end > 1 && len(p.rest[end]) == 1 && isMessageID(p.rest[end-1]) {
+		end-- // a letter that chooses a view of the message
+	}
+	for end > 0 && (period.MatchString(p.rest[end-1]) || routes.Has(p.rest[end-1])) {
+		end--
+	}
+	p.folders, p.rest = p.rest[:end], p.rest[end:]
+	return p
+}
+
+func parsePlace(address string) Place {
+	_, target := urls.Split(address)
+	path, _, _ := strings.Cut(target, "?")
+	return Place{origin: urls.Origin(address), rest: strings.Split(path[1:], "/"), query: urls.Params(address)}
+}
+
+// Beside takes apart any URL in p's list or in one beside it, and reports whether it is there.
+func (p Place) Beside(address string) (Place, bool) {
+	other, depth := parsePlace(address), len(p.folders)
+	if len(other.rest) <= depth || depth > 0 && !slices.Equal(other.rest[:depth-1], p.folders[:depth-1]) {
+		return other, false
+	}
+	other.folders, other.rest = other.rest[:depth], other.rest[depth:]
+	return other, p.listParam() == nil || other.listParam() != nil
+}
+
+// IndexPlace takes apart the URL of an index, whose own name, if any, is no folder.
+func IndexPlace(address string) Place {
+	p := parsePlace(address)
+	end := len(p.rest) - 1
+	for end > 0 && period.MatchString(p.rest[end-1]) {
+		end--
+	}
+	p.folders, p.rest = p.rest[:end], p.rest[end:]
+	return p
+}
+
+func (p Place) listParam() *urls.Param {
+	if i := slices.IndexFunc(p.query, func(q urls.Param) bool { return listParams.Has(q.Name) }); i >= 0 {
+		return &p.query[i]
+	}
+	return nil
+}
+
+// Folder returns the path of the list's folder, with a slash at each end.
+func (p Place) Folder() string { return strings.Join(slices.Concat([]string{""}, p.folders, []string{""}), "/") }
+
+// ListURL returns the URL that stands for the list. Not every archive has a page there.
+func (p Place) ListURL() string {
+	if q := p.listParam(); q != nil {
+		return p.origin + p.Folder() + p.rest[0] + "?" + q.String()
+	}
+	return p.origin + p.Folder()
+}
+
+// ListName returns what the URL calls the list, or "".
+func (p Place) ListName() string {
+	name := ""
+	if q := p.listParam(); q != nil {
+		name = q.Value
+	} else if len(p.folders) > 0 {
+		name = p.folders[len(p.folders)-1]
+	}
+	if plain, err := url.PathUnescape(name); err == nil {
+		return strings.ToValidUTF8(plain, "")
+	}
+	return name
+}
+
+// IsFront reports the list's own page.
+func (p Place) IsFront() bool {
+	return len(p.rest) == 1 && (p.rest[0] == "" || strings.HasPrefix(p.rest[0], "index.")) && len(p.query) == 0
+}
+
+// HasPeriod reports a page in the folder of a month or a year.
+func (p Place) HasPeriod() bool { return slices.ContainsFunc(p.rest[:len(p.rest)-1], period.MatchString) }
+
+// AnyList stands for the name of a list in a [Place.Pattern].
+const AnyList = "\x00"
+
+// Pattern returns a regex for the paths and queries of the pages like this one.
+func (p Place) Pattern() string {
+	var b strings.Builder
+	for i, folder := range p.folders {
+		if i == len(p.folders)-1 && p.listParam() == nil {
+			b.WriteString("/" + AnyList)
+		} else {
+			b.WriteString("/" + regexp.QuoteMeta(folder))
+		}
+	}
+	for i, segment := range p.rest {
+		b.WriteString("/" + segmentPattern(segment, i < len(p.rest)-1))
+	}
+	for i, q := range p.query {
+		b.WriteString([]string{`\?`, `[&;]`}[min(i, 1)])
+		switch name := regexp.QuoteMeta(q.Name) + "="; {
+		case !strings.Contains(q.String(), "="):
+			b.WriteString(digits.ReplaceAllLiteralString(regexp.QuoteMeta(q.Name), `\d+`))
+		case listParams.Has(q.Name):
+			b.WriteString(name + AnyList)
+		case strings.Trim(q.Value, "0123456789") != "" && (hashed.MatchString(q.Value) || isMessageID(q.Value) || period.MatchString(q.Value)):
+			b.WriteString(name + `[^&;]+`)
+		default:
+			b.WriteString(name + digits.ReplaceAllLiteralString(regexp.QuoteMeta(q.Value), `\d+`))
+		}
+	}
+	return b.String()
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+func segmentPattern(segment string, isFolder bool) string {
+	switch parts := numbered.FindStringSubmatch(segment); {
+	case parts != nil:
+		return regexp.QuoteMeta(parts[1]) + `\d+` + regexp.QuoteMeta(parts[2])
+	case isMessageID(segment):
+		return `[^/?]+(?:@|%40)[^/?]+`
+	case isFolder && period.MatchString(segment) && len(segment) <= len("Week-of-Mon-20060102"):
+		return `[^/?]*\d{4}[^/?]*`
+	case hashed.MatchString(segment):
+		return `[^/?]{16,}`
+	}
+	return regexp.QuoteMeta(segment)
+}
+
+// NativeID returns what tells a message's URL from the others of its list: its
+// own name, with its month where the numbers start anew in each.
+func NativeID(address string) string {
+	p := PlaceOf(address)
+	var parts []string
+	for _, segment := range p.rest {
+		if segment != "" && !routes.Has(segment) {
+			parts = append(parts, strings.TrimSuffix(strings.TrimSuffix(segment, ".html"), ".htm"))
+		}
+	}
+	for _, q := range p.query {
+		if !listParams.Has(q.Name) {
+			parts = append(parts, q.String())
+		}
+	}
+	return urls.Escape(strings.Join(parts, "/"))
+}
+
+// Plain returns a URL without its fragment, its session and the parameters that sort it.
+func Plain(address string) string {
+	address, _, _ = strings.Cut(urls.StripSession(address), "#")
+	var drop []string
+	for _, q := range urls.Params(address) {
+		if urls.IsNoise(q.Name) && !listParams.Has(q.Name) && !urls.HasNumber(q.Value) || strings.HasPrefix(q.Name, "utm_") {
+			drop = append(drop, q.Name)
+		}
+	}
+	return urls.Drop(address, drop)
+}
