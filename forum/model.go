@@ -17,6 +17,8 @@ type Model struct {
 	SiteNames []string `json:"site_names,omitempty"`
 	// Signatures are last lines to cut from the text of any post that ends in them.
 	Signatures []string `json:"signatures,omitempty"`
+	// Boilerplate is the lines that a mail archive puts above or below the text of every message.
+	Boilerplate []string `json:"boilerplate,omitempty"`
 	// TrustURLs keeps threads as their URLs name them, even if they share posts.
 	TrustURLs bool `json:"trust_urls,omitempty"`
 	// SampledPages is how many pages the model was learned from.

@@ -133,3 +133,22 @@ func (r *reader) sourceOf(b body, box tree.Node) (from, to int) {
 	}
 	return from, max(from, to)
 }
+
+// edges returns the first and the last line of a body, where each has an element to itself.
+func (r *reader) edges(b body) (edges [2]string) {
+	for i, at := range [2]int{b.start, b.end - 1} {
+		if l := &r.lines[at]; !l.fixed && (b.end-b.start == 1 || r.markupOf(r.blockOf(l)) != r.markupOf(r.blockOf(&r.lines[at+1-2*i]))) {
+			edges[i] = l.text
+		}
+	}
+	return edges
+}
+
+// blockOf returns the block in which a line begins.
+func (r *reader) blockOf(l *line) tree.Node {
+	n := l.node
+	for n > tree.Root && !r.IsBlock(n) {
+		n = r.Parent(n)
+	}
+	return n
+}

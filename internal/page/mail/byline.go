@@ -17,7 +17,9 @@ import (
 
 // bylines returns the first such head, and the later ones in the same markup.
 func (r *reader) bylines() (heads []*head) {
-	isText := func(n tree.Node) bool { return r.Tag(n) == atom.Pre || r.Tag(n) == atom.Blockquote || r.Tag(n) == atom.Head }
+	isText := func(n tree.Node) bool {
+		return r.Tag(n) == atom.Pre || r.Tag(n) == atom.Blockquote || r.Tag(n) == atom.Head
+	}
 	markup, floor := "", 0
 	for _, stamp := range byline.Stamps(r.Tree, r.lang, tree.Root, tree.Node(r.Len()), isText) {
 		if best := stamp.Best(); !best.HasYear || !best.HasTime || markup != "" && r.markupOf(stamp.Node) != markup {

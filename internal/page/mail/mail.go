@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -43,14 +44,15 @@ type Page struct {
 	// IsView marks the page of a thread, whose messages also have pages of their own.
 	IsView bool
 	// Place is that of the first message.
-	Place           Place
-	Title, ListName string
+	Place Place
+	// Topic is its subject without "Re:" and tags, and Title keeps the tags that are not the list's.
+	Topic, Title, ListName string
 	// Rows is the outline of the thread, if the page has one.
 	Rows []Row
 	// Spans holds the nodes of each post, from the first up to the last.
-	Spans [][2]tree.Node
-	// Edges holds the first and the last line of each text, before it is split.
-	Edges [][2]string
+	Spans []wrapper.Range
+	// Edges holds the first and the last line of the first text, or "" for one that shares its element with the next.
+	Edges [2]string
 }
 
 type reader struct {
@@ -195,7 +197,9 @@ func (r *reader) isArchived(h *head, marked notes) bool {
 	case r.replyLink(tree.Root, tree.Node(r.Len())) != "" || r.hasTurns():
 		return true
 	}
-	isDated := func(l line) bool { return len(l.text) < 4*maxLabel && len(dates.Find(l.text, r.lang)) > 0 && !r.isNavigation(&l) }
+	isDated := func(l line) bool {
+		return len(l.text) < 4*maxLabel && len(dates.Find(l.text, r.lang)) > 0 && !r.isNavigation(&l)
+	}
 	return h.values[subject] != "" && !slices.ContainsFunc(r.lines[:h.start], isDated) &&
 		slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) })
 }
@@ -236,18 +240,11 @@ func (r *reader) message(h *head, limit int, marked notes) *message {
 	return m
 }
 
-func isID(name string) bool { return name[0] == '<' }
-
-// IsExact reports a message that has a Message-ID and gives its parent's, so that no index knows better.
-func (e *Envelope) IsExact() bool {
-	return slices.ContainsFunc(e.Names, isID) && slices.ContainsFunc(e.Parents, isID)
-}
-
 func (r *reader) page(messages []*message) *Page {
 	first := messages[0]
 	subject := ParseSubject(r.subjectOf(first.head))
 	first.envelope.HasRe = subject.IsReply
-	page := &Page{URL: r.self, Place: PlaceOf(cmp.Or(first.post.Permalink, r.self))}
+	page := &Page{URL: r.self, Topic: subject.Topic, Edges: r.edges(first.body), Place: PlaceOf(cmp.Or(first.post.Permalink, r.self))}
 	page.IsView = r.isView || urls.Key(first.post.Permalink) != urls.Key(r.self)
 	if page.IsView {
 		r.nestReplies(messages)
@@ -257,28 +254,28 @@ func (r *reader) page(messages []*message) *Page {
 		page.Rows = Rows(r.Page, r.isSibling, subject.Topic)
 	}
 	// Where only a name and a date are shown, "Re:" may be gone from the subject too.
-	first.post.Opening = (first.labelled || page.IsView) && !subject.IsReply && len(first.envelope.Parents) == 0 && !first.envelope.Cites
+	first.post.Opening = (first.labelled || page.IsView) && !first.envelope.IsReply()
 	listAddress, _, _ := strings.Cut(strings.TrimPrefix(first.replyLink, "mailto:"), "?")
 	page.Title = subject.Title(strings.Join([]string{page.Place.ListURL(), listAddress, first.values[list], first.values[recipient]}, " "))
-	page.ListName = cmp.Or(listName(first.values[list]), page.Place.ListName())
+	page.ListName = cmp.Or(listName(first.values[list], ".@> "), listName(page.Place.ListName(), "@"))
 	for _, m := range messages {
 		if m.parent != nil {
 			m.post.ReplyToNativeID = m.parent.post.NativeID
 		} else if m.parentURL != "" {
 			m.post.ReplyToNativeID = NativeID(m.parentURL)
+		} else if m.envelope.IsExact() {
+			m.post.ReplyToNativeID = m.envelope.Parents[0] // until the message with that name is found
 		}
 		page.Posts, page.Envelopes = append(page.Posts, m.post), append(page.Envelopes, m.envelope)
-		top, bottom := &r.lines[m.body.start], &r.lines[m.body.end-1]
-		page.Spans = append(page.Spans, [2]tree.Node{r.lines[m.head.start].node, bottom.last + 1})
-		page.Edges = append(page.Edges, [2]string{top.text, bottom.text})
+		page.Spans = append(page.Spans, wrapper.Range{Start: r.lines[m.head.start].node, End: r.lines[m.body.end-1].last + 1})
 	}
 	return page
 }
 
 // listName returns the "bees" of a List-Id such as "Bee keeping <bees.example.org>".
-func listName(header string) string {
+func listName(header, ends string) string {
 	name := header[strings.IndexByte(header, '<')+1:]
-	if end := strings.IndexAny(name, ".@> "); end >= 0 {
+	if end := strings.IndexAny(name, ends); end >= 0 {
 		return name[:end]
 	}
 	return name

@@ -23,6 +23,21 @@ type Envelope struct {
 	HasRe, Cites bool
 }
 
+func isID(name string) bool { return name[0] == '<' }
+
+// IsExact reports a message that has a Message-ID and gives its parent's, so that no index knows better.
+func (e *Envelope) IsExact() bool {
+	return slices.ContainsFunc(e.Names, isID) && slices.ContainsFunc(e.Parents, isID)
+}
+
+// NamesThread reports a message whose references, or its link to the whole thread, leave nothing to its subject.
+func (e *Envelope) NamesThread() bool {
+	return slices.ContainsFunc(e.Names, isID) && len(e.Relatives) > 0
+}
+
+// IsReply reports any sign that the message answers another.
+func (e *Envelope) IsReply() bool { return e.HasRe || e.Cites || len(e.Parents) > 0 }
+
 // maxRelatives keeps the ends of a long chain of references: the root and the nearest.
 const maxRelatives = 8
 
@@ -147,7 +162,7 @@ func (r *reader) nestReplies(messages []*message) {
 				if parent := anchors[link.href]; parent != nil && parent != m && m.parent == nil {
 					m.parent = parent
 				}
-				if id := r.Attr(link.node, "id"); id != "" && l.node >= r.startOfBlock(m) {
+				if id := r.Attr(link.node, "id"); id != "" && l.node >= r.blockOf(&r.lines[m.head.start]) {
 					anchors["#"+id] = m
 				}
 			}
@@ -167,15 +182,6 @@ func (r *reader) nestReplies(messages []*message) {
 		}
 		above = append(above, i)
 	}
-}
-
-// startOfBlock returns the block in which a message's head begins.
-func (r *reader) startOfBlock(m *message) tree.Node {
-	n := r.lines[m.head.start].node
-	for !r.IsBlock(n) && n > tree.Root {
-		n = r.Parent(n)
-	}
-	return n
 }
 
 // levelOf returns 0 for the first message, 1 for a reply with no level in a class name, and else more.

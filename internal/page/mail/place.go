@@ -31,6 +31,10 @@ func isMessageID(segment string) bool {
 	return strings.Contains(segment, "@") || strings.Contains(segment, "%40")
 }
 
+func isPeriod(segment string) bool {
+	return period.MatchString(segment) && len(segment) <= len("Week-of-Mon-20060102") && !isMessageID(segment)
+}
+
 // PlaceOf takes apart the URL of a page with messages.
 func PlaceOf(address string) Place {
 	p := parsePlace(address)
@@ -41,7 +45,7 @@ func PlaceOf(address string) Place {
 	if end > 1 && len(p.rest[end]) == 1 && isMessageID(p.rest[end-1]) {
 		end-- // a letter that chooses a view of the message
 	}
-	for end > 0 && (period.MatchString(p.rest[end-1]) || routes.Has(p.rest[end-1])) {
+	for end > 0 && (isPeriod(p.rest[end-1]) || routes.Has(p.rest[end-1])) {
 		end--
 	}
 	p.folders, p.rest = p.rest[:end], p.rest[end:]
@@ -64,17 +68,6 @@ func (p Place) Beside(address string) (Place, bool) {
 	return other, p.listParam() == nil || other.listParam() != nil
 }
 
-// IndexPlace takes apart the URL of an index, whose own name, if any, is no folder.
-func IndexPlace(address string) Place {
-	p := parsePlace(address)
-	end := len(p.rest) - 1
-	for end > 0 && period.MatchString(p.rest[end-1]) {
-		end--
-	}
-	p.folders, p.rest = p.rest[:end], p.rest[end:]
-	return p
-}
-
 func (p Place) listParam() *urls.Param {
 	if i := slices.IndexFunc(p.query, func(q urls.Param) bool { return listParams.Has(q.Name) }); i >= 0 {
 		return &p.query[i]
@@ -83,7 +76,29 @@ func (p Place) listParam() *urls.Param {
 }
 
 // Folder returns the path of the list's folder, with a slash at each end.
-func (p Place) Folder() string { return strings.Join(slices.Concat([]string{""}, p.folders, []string{""}), "/") }
+func (p Place) Folder() string {
+	return strings.Join(slices.Concat([]string{""}, p.folders, []string{""}), "/")
+}
+
+// Shelf returns the path of the folder that holds the list and those beside it.
+func (p Place) Shelf() string {
+	if len(p.folders) > 0 && p.listParam() == nil {
+		p.folders = p.folders[:len(p.folders)-1]
+	}
+	return p.Folder()
+}
+
+// Name tells the list from all others on its site.
+func (p Place) Name() string { return p.Shelf() + p.ListName() }
+
+// URL puts the place together again.
+func (p Place) URL() string {
+	address := p.origin + p.Folder() + strings.Join(p.rest, "/")
+	for i, q := range p.query {
+		address += []string{"?", "&"}[min(i, 1)] + q.String()
+	}
+	return address
+}
 
 // ListURL returns the URL that stands for the list. Not every archive has a page there.
 func (p Place) ListURL() string {
@@ -106,14 +121,6 @@ func (p Place) ListName() string {
 	}
 	return name
 }
-
-// IsFront reports the list's own page.
-func (p Place) IsFront() bool {
-	return len(p.rest) == 1 && (p.rest[0] == "" || strings.HasPrefix(p.rest[0], "index.")) && len(p.query) == 0
-}
-
-// HasPeriod reports a page in the folder of a month or a year.
-func (p Place) HasPeriod() bool { return slices.ContainsFunc(p.rest[:len(p.rest)-1], period.MatchString) }
 
 // AnyList stands for the name of a list in a [Place.Pattern].
 const AnyList = "\x00"
@@ -155,7 +162,7 @@ func segmentPattern(segment string, isFolder bool) string {
 		return regexp.QuoteMeta(parts[1]) + `\d+` + regexp.QuoteMeta(parts[2])
 	case isMessageID(segment):
 		return `[^/?]+(?:@|%40)[^/?]+`
-	case isFolder && period.MatchString(segment) && len(segment) <= len("Week-of-Mon-20060102"):
+	case isFolder && isPeriod(segment):
 		return `[^/?]*\d{4}[^/?]*`
 	case hashed.MatchString(segment):
 		return `[^/?]{16,}`
@@ -169,7 +176,9 @@ func NativeID(address string) string {
 	p := PlaceOf(address)
 	var parts []string
 	for _, segment := range p.rest {
-		if segment != "" && !routes.Has(segment) {
+		if isMessageID(segment) {
+			return urls.Escape(strings.ReplaceAll(segment, "%40", "@"))
+		} else if segment != "" && !routes.Has(segment) {
 			parts = append(parts, strings.TrimSuffix(strings.TrimSuffix(segment, ".html"), ".htm"))
 		}
 	}

@@ -118,13 +118,7 @@ func (r *reader) isNavigation(l *line) bool {
 	return l.text[0] != '>' && (3*linked >= len(l.text) || isLabelled || saysTurn(l.text))
 }
 
-func (r *reader) isItem(l *line) bool {
-	n := l.node
-	for n > tree.Root && !r.IsBlock(n) {
-		n = r.Parent(n)
-	}
-	return r.Tag(n) == atom.Li
-}
+func (r *reader) isItem(l *line) bool { return r.Tag(r.blockOf(l)) == atom.Li }
 
 // notes is what the comments in a page's source say.
 type notes struct {

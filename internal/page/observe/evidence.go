@@ -34,6 +34,8 @@ type Evidence struct {
 	ParentPage string
 	// RowLinks has, for each of Page.Threads, the URL that its row links to.
 	RowLinks []string
+	// Ties is set for the pages of a mail archive.
+	Ties *Ties
 }
 
 // A Standing is how much speaks for a page with posts being a thread's.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/mail"
 	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/text/urls"
@@ -58,6 +59,9 @@ type Verdict struct {
 	// Posts is set for thread pages, and Lists for entry and index pages.
 	Posts post.Result
 	Lists []navigation.List
+	// In a mail archive, Mail and Rows take the place of those three.
+	Mail *mail.Page
+	Rows []mail.Row
 	// A Doubtful thread page is one only if the rest of its site says so.
 	Standing  Standing
 	Headlined bool
@@ -97,6 +101,9 @@ func (f *Forum) judge(p *tree.Page, known *post.Result) Verdict {
 		j.link = f.Rules.Link(j.Page.Self())
 	}
 	switch {
+	case f.Kind == mail.Kind:
+		j.judgeMail()
+	case f.Rules == nil && j.tryMail(false):
 	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
 		j.tryIndex()
 	case j.tryThread() && j.Standing > Doubtful:

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/mail"
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -84,10 +85,15 @@ func (s *Site) observe(p *tree.Page, known *post.Result) (seen Observation, reas
 	f := s.forumOf(p.URL)
 	r := reader{Verdict: f.judge(p, known), forum: f, site: urls.Site(p.URL)}
 	r.out.Page = forum.Page{Type: r.Type, BasePath: f.BasePath, CanonicalURL: r.Page.Self(), Lang: p.Lang()}
-	switch r.Type {
-	case forum.ThreadPage:
+	switch {
+	case r.Type == forum.OtherPage:
+	case r.Mail != nil:
+		r.readMail()
+	case f.Kind == mail.Kind:
+		r.readMailIndex()
+	case r.Type == forum.ThreadPage:
 		r.readThread()
-	case forum.EntryPage, forum.IndexPage:
+	default:
 		r.readIndex()
 	}
 	if r.out.BasePath == "" {
@@ -100,11 +106,14 @@ func (s *Site) observe(p *tree.Page, known *post.Result) (seen Observation, reas
 // Locate returns the id of the thread or the board that a URL is a page of, as
 // far as the URL and the regexes tell. The title is the link's text, if known.
 func (s *Site) Locate(url, title string) (threadID, boardID string) {
-	rules := s.forumOf(url).Rules
+	f := s.forumOf(url)
+	rules := f.Rules
 	if rules == nil {
 		return "", ""
 	}
-	url = rules.Clean(url)
+	if url = rules.Clean(url); f.Kind == mail.Kind {
+		return f.locateMail(url)
+	}
 	for _, of := range []forum.PageType{forum.ThreadPage, forum.IndexPage} {
 		a := rules.Identify(of, url, title)
 		switch {

@@ -3,6 +3,8 @@ package fact
 import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/page/mail"
+	"github.com/threadmill/threadmill/internal/page/observe"
 )
 
 // factLayout has every field but Links, which follow it.
@@ -32,6 +34,7 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	extsort.Slice(c, &f.Siblings, extsort.String)
 	extsort.String(c, &f.ParentPage)
 	extsort.Slice(c, &f.RowLinks, extsort.String)
+	extsort.Pointer(c, &f.Ties, tiesLayout)
 
 	extsort.String(c, &f.URL)
 	extsort.Int(c, &f.Status)
@@ -40,6 +43,23 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	c.Uint64(&f.Digest)
 	extsort.String(c, &f.File)
 	extsort.Int(c, &f.Offset)
+}
+
+func tiesLayout(c *extsort.Codec, t *observe.Ties) {
+	extsort.String(c, &t.Topic)
+	extsort.Slice(c, &t.Envelopes, func(c *extsort.Codec, e *mail.Envelope) {
+		extsort.Slice(c, &e.Names, extsort.String)
+		extsort.Slice(c, &e.Parents, extsort.String)
+		extsort.Slice(c, &e.Relatives, extsort.String)
+		c.Bool(&e.HasRe)
+		c.Bool(&e.Cites)
+	})
+	extsort.Slice(c, &t.Branches, func(c *extsort.Codec, b *observe.Branch) {
+		extsort.String(c, &b.Key)
+		extsort.String(c, &b.Root)
+		extsort.String(c, &b.Parent)
+		extsort.Int(c, &b.Row)
+	})
 }
 
 func threadLayout(c *extsort.Codec, t *forum.Thread) {

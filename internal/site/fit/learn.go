@@ -41,6 +41,8 @@ type Result struct {
 // Study is Learn, and also returns what it read.
 func Study(pages []*tree.Page) (r Result) {
 	pages = distinct(pages)
+	sampled := len(pages)
+	archives, pages := findArchives(pages)
 	var lens *urls.Lens
 	if mounts := findMounts(pages); len(mounts) > 0 {
 		lens = &urls.Lens{Mounts: mounts}
@@ -54,11 +56,14 @@ func Study(pages []*tree.Page) (r Result) {
 		lookAgain(samples, lens)
 	}
 	merged := mergeByEntry(addIndexes(drafts, samples), samples)
+	threads := map[string]int{}
 	for _, d := range merged {
-		r.Models = append(r.Models, d.model(samples))
+		model := d.model(samples)
+		r.Models, threads[model.BasePath] = append(r.Models, model), len(d.threads)
 	}
+	r.Models = withArchives(r.Models, threads, archives, sampled)
 	slices.SortStableFunc(r.Models, func(a, b forum.Model) int { return cmp.Compare(a.BasePath, b.BasePath) })
-	if len(merged) == 1 && len(r.Models[0].Templates) == 1 {
+	if len(merged) == 1 && len(archives) == 0 && len(r.Models[0].Templates) == 1 {
 		r.Posts = map[*tree.Page]*post.Result{}
 		for _, s := range merged[0].threads {
 			r.Posts[s.Page.Page] = &s.found

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/mail"
 	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
@@ -48,6 +49,8 @@ type rounds struct {
 	have    map[string]bool
 	filled  map[need]int
 	waiting map[need][]string
+	// lists has a list of each mail archive that was seen.
+	lists []mail.Place
 }
 
 // More takes the pages that were added to the sample since the last call, and
@@ -58,7 +61,7 @@ type rounds struct {
 func (s *Sampler) More(pages []*tree.Page) []string {
 	r := &s.rounds
 	if r.have == nil {
-		*r = rounds{map[string]need{}, map[string]bool{}, map[need]int{}, map[need][]string{}}
+		*r = rounds{map[string]need{}, map[string]bool{}, map[need]int{}, map[need][]string{}, nil}
 	}
 	samples := openAll(distinct(pages), nil)
 	for _, page := range samples {
@@ -69,7 +72,9 @@ func (s *Sampler) More(pages []*tree.Page) []string {
 		r.have[key] = true
 	}
 	for _, page := range samples {
-		r.follow(page)
+		if !r.followMail(page) {
+			r.follow(page)
+		}
 	}
 	var next []string
 	for _, n := range slices.SortedFunc(maps.Keys(r.waiting), need.compare) {
@@ -92,6 +97,11 @@ func (r *rounds) want(role role, url string) {
 	if urls.HasNumber(n.where) && urls.Parse(url, "").Base == "/" {
 		n.where = urls.Outline(url) // the directory is the thread's own
 	}
+	r.wantAs(role, n.where, url)
+}
+
+func (r *rounds) wantAs(role role, where, url string) {
+	n := need{role, where}
 	waiting, known := r.waiting[n]
 	if len(waiting) < maxWaiting && (known || len(r.waiting) < maxNeeds) && !slices.Contains(waiting, url) {
 		r.waiting[n] = append(waiting, url)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
+	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/text/urls"
 )
@@ -42,7 +43,7 @@ type Facts struct {
 // Add adds the facts of one page, of which whole holds everything.
 func (f *Facts) Add(whole *fact.Fact) error {
 	own := *whole
-	own.Posts, own.Threads, own.Boards, own.Siblings, own.RowLinks = nil, nil, nil, nil, nil
+	own.Posts, own.Threads, own.Boards, own.Siblings, own.RowLinks, own.Ties = nil, nil, nil, nil, nil, nil
 	if err := f.addPage(&own); err != nil {
 		return err
 	}
@@ -67,7 +68,9 @@ func (f *Facts) addPage(own *fact.Fact) error {
 
 func (f *Facts) addThreads(own fact.Fact, whole *fact.Fact) error {
 	if own.Thread != nil && (own.Type == forum.ThreadPage || own.Echo) {
-		own.Posts = whole.Posts
+		if own.Posts = whole.Posts; whole.Ties != nil {
+			own.Ties = &observe.Ties{Envelopes: whole.Ties.Envelopes[:1]}
+		}
 		role := shown
 		if own.Echo {
 			role = echoed
@@ -78,7 +81,9 @@ func (f *Facts) addThreads(own fact.Fact, whole *fact.Fact) error {
 	}
 	listing := listingOn(whole)
 	for i := range whole.Threads {
-		listing.Thread = &whole.Threads[i]
+		if listing.Thread = &whole.Threads[i]; whole.Ties != nil {
+			listing.Ties, listing.RowLinks = new(observe.Ties), whole.RowLinks[i:i+1]
+		}
 		if err := f.add(aboutThread, listing.Thread.ID, listed, listing); err != nil {
 			return err
 		}

@@ -65,6 +65,9 @@ func (p *post) absorb(c *post) {
 	}
 	// An echo reads less reliably, so it has no say in the id.
 	if c.page.echo && !p.page.echo {
+		if c.NativeID == p.NativeID && p.NestedIn == 0 {
+			p.ReplyToNativeID = cmp.Or(p.ReplyToNativeID, c.ReplyToNativeID)
+		}
 		return
 	}
 	p.Opening, p.tied = p.Opening || c.Opening, p.tied || c.tied

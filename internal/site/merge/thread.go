@@ -32,6 +32,8 @@ type thread struct {
 	paging       paging
 	lastCaptured time.Time
 	copies       copies
+	// mail is set for a thread of a mail archive.
+	mail *conversation
 	// echoing is set by the first echo, and wholeBeforeEchoes along with it.
 	echoing, wholeBeforeEchoes bool
 }
@@ -43,6 +45,10 @@ func (t *thread) add(role byte, seen *fact.Fact) {
 			t.aliases = map[string]bool{}
 		}
 		t.aliases[strings.Clone(alias)] = true
+	}
+	if seen.Ties != nil {
+		t.mail = cmp.Or(t.mail, new(conversation))
+		t.mail.add(role, seen)
 	}
 	switch {
 	case role == listed:
@@ -74,7 +80,7 @@ func (t *thread) addEcho(seen *fact.Fact) {
 		t.copies.settleCut()
 		t.echoing, t.wholeBeforeEchoes = true, t.paging.summary(t.inIndex.Pages).whole
 	}
-	t.copies.addPage(seen, !t.wholeBeforeEchoes || seen.CapturedAt.Sub(t.lastCaptured) > fact.SameCrawl)
+	t.copies.addPage(seen, t.mail != nil || !t.wholeBeforeEchoes || seen.CapturedAt.Sub(t.lastCaptured) > fact.SameCrawl)
 }
 
 func fillThread(t, from *forum.Thread, board *forum.Board) {
@@ -100,11 +106,16 @@ func (t *thread) emit(s *Site) error {
 		fillThread(&about, view, nil)
 	}
 	pages := t.paging.summary(t.inIndex.Pages)
+	complete := isComplete(pages, posts, s.forum(t.basePath).replies(about.Replies))
+	if t.mail != nil {
+		t.mail.describe(&about, posts)
+		complete = t.mail.isComplete(posts, about.Replies)
+	}
 	row := table.Thread{
 		ThreadID: t.id, Site: s.Name, BoardID: about.BoardID, URL: about.URL, Title: about.Title, Author: about.Author,
 		RepliesListed: count(about.Replies), Views: count(about.Views), LastModified: micros(about.LastModified),
 		PostsFound: int64(len(posts)), PagesListed: int32(pages.listed), PagesFound: int32(pages.found),
-		Complete: isComplete(pages, posts, s.forum(t.basePath).replies(about.Replies)), Aliases: slices.Sorted(maps.Keys(t.aliases)),
+		Complete: complete, Aliases: slices.Sorted(maps.Keys(t.aliases)),
 		BasePath: s.forum(t.basePath).basePath, License: about.License, OptOut: new(about.OptOut),
 	}
 	if err := t.emitPosts(s, posts, &row); err != nil {
@@ -136,6 +147,9 @@ func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
 		return nil
 	}
 	opening := isOpening(posts)
+	if t.mail != nil {
+		opening = t.mail.isOpening(posts[0])
+	}
 	if of.HasOpening = opening != nil && *opening; of.HasOpening {
 		of.Author = cmp.Or(posts[0].Author, of.Author)
 		of.Fingerprint = fingerprint(of.Title, posts[0].Text)

@@ -15,6 +15,8 @@ func (r *resolver) compareClues(log *extsort.Sorter) error {
 		urlClue:      typed(mentionLayout, r.urlComparer()),
 		twinClue:     typed(twinLayout, r.twinComparer()),
 		postClue:     typed(sightingLayout, r.postComparer()),
+		tieClue:      typed(tieLayout, r.tieComparer()),
+		topicClue:    typed(topicUseLayout, r.topicComparer()),
 	})
 }
 

@@ -23,6 +23,8 @@ const (
 	urlClue                  // by URL: its pages, and the pagers and rows that lead to it
 	twinClue                 // by all the posts of a page
 	postClue                 // by fingerprint
+	tieClue                  // by the name of a mail: its pages, and what mentions it
+	topicClue                // by list and subject
 	nameClue                 // by page
 	wholeFact                // by page
 )
@@ -96,6 +98,11 @@ func (l *Log) Add(page int, f *fact.Fact) error {
 			return err
 		}
 	}
+	if f.Ties != nil && !f.Fixed {
+		if err := l.addTies(page, f); err != nil {
+			return err
+		}
+	}
 	for row, link := range f.RowLinks {
 		m := &mention{witness: witness{page: page, title: titleHash(f.Threads[row].Title)}, role: asRow, row: row, id: f.Threads[row].ID}
 		if err := cmp.Or(l.mention(claimClue, m.id, nil, m), l.mention(urlClue, urls.Key(link), nil, m)); err != nil {
@@ -128,7 +135,7 @@ func (l *Log) addThreadPage(page int, f *fact.Fact) error {
 		add(l.Sorter, &l.record, standingClue, uint64(page), nil, &standing{w, family}, standingLayout),
 		l.mention(claimClue, f.Thread.ID, rank, own),
 		l.mention(urlClue, urls.Key(urls.StripSession(f.URL)), rank, own),
-		add(l.Sorter, &l.record, nameClue, uint64(page), nil, &name{f.Thread.ID, f.Thread.URL, f.HasThreadID, w.canonical, w.title}, nameLayout),
+		add(l.Sorter, &l.record, nameClue, uint64(page), nil, &name{f.Thread.ID, f.Thread.URL, f.HasThreadID, w.canonical, w.title, firstMinute(f)}, nameLayout),
 	)
 	for _, sibling := range f.Siblings {
 		err = cmp.Or(err, l.mention(urlClue, urls.Key(sibling), nil, &mention{witness: w, role: asSibling}))
@@ -163,14 +170,18 @@ const rankBytes = 13
 // addPosts keys each post within its forum, since two forums on a host may be copies of each other.
 func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Fingerprint) error {
 	forumHash := xxhash.Sum64String(f.BasePath)
-	all, known := binary.BigEndian.AppendUint64(nil, forumHash^w.title^w.layout<<32), false
+	scope := forumHash
+	if f.Ties != nil {
+		scope ^= w.board // a mail to two lists is in both
+	}
+	all, known := binary.BigEndian.AppendUint64(nil, scope^w.title^w.layout<<32), false
 	for i, print := range prints {
 		all = extsort.Append(binary.BigEndian.AppendUint64(all, print.Text), &print, func(c *extsort.Codec, p *fact.Fingerprint) { p.Layout(c) })
 		if print.Key() == 0 {
 			continue
 		}
 		known = known || print.Minute != 0 || print.ID != 0 || len(prints) > 1
-		s := sighting{witness: w, Fingerprint: print, forum: forumHash, index: i, marked: f.Posts[i].Signature != "", endings: endingsOf(f.Posts[i].Text)}
+		s := sighting{witness: w, Fingerprint: print, forum: forumHash, index: i, marked: f.Posts[i].Signature != "" || f.Ties != nil, endings: endingsOf(f.Posts[i].Text)}
 		s.mayBePlace = (i > 0 || f.Number > 1) && isSmallNumber(f.Posts[i].NativeID)
 		if i > 0 {
 			s.before = neighbourHash(prints[i-1])
@@ -178,7 +189,7 @@ func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Finge
 		if i+1 < len(prints) {
 			s.after = neighbourHash(prints[i+1])
 		}
-		if err := add(l.Sorter, &l.record, postClue, print.Key()^forumHash, rank, &s, sightingLayout); err != nil {
+		if err := add(l.Sorter, &l.record, postClue, print.Key()^scope, rank, &s, sightingLayout); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,8 @@ type name struct {
 	id, url                string
 	hasThreadID, canonical bool
 	title                  uint64
+	// minute is when a mail was sent, and else 0.
+	minute int64
 }
 
 func nameLayout(c *extsort.Codec, n *name) {
@@ -23,6 +25,7 @@ func nameLayout(c *extsort.Codec, n *name) {
 	c.Bool(&n.hasThreadID)
 	c.Bool(&n.canonical)
 	c.Uint64(&n.title)
+	extsort.Int(c, &n.minute)
 }
 
 // A member is a page of a cluster, or a row that lists it.
@@ -76,19 +79,21 @@ func (r *resolver) nameThreads(log *extsort.Sorter) error {
 	})})
 }
 
-const nameRankBytes = 14
+const nameRankBytes = 18
 
 // addMember ranks a page's claim: first one with the forum's own thread id, then
-// the one that an index links to, then the shortest URL.
+// the earliest mail, the one that an index links to, then the shortest URL.
 func (r *resolver) addMember(page uint64, n *name, _ bool) error {
 	p := r.pages[page]
 	if p.is(mixed) {
 		return r.addVerdict(int(page), &verdict{kind: isNoThread})
 	}
 	var rank []byte
-	for _, better := range []bool{
-		r.isThread(p), !p.is(moved), !p.is(stray), n.hasThreadID, p.is(listed), p.atLeast(observe.Matched), p.atLeast(observe.Linked), n.canonical,
-	} {
+	for _, better := range []bool{r.isThread(p), !p.is(moved), !p.is(stray), n.hasThreadID} {
+		rank = extsort.AppendFlag(rank, !better)
+	}
+	rank = binary.BigEndian.AppendUint32(rank, uint32(n.minute))
+	for _, better := range []bool{p.is(listed), p.atLeast(observe.Matched), p.atLeast(observe.Linked), n.canonical} {
 		rank = extsort.AppendFlag(rank, !better)
 	}
 	rank = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint16(rank, uint16(min(len(n.url), math.MaxUint16))), uint32(page))

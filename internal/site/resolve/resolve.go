@@ -49,6 +49,8 @@ type resolver struct {
 	Findings
 	pages    pageTable
 	families families
+	// footings has a byte for each page of a site with mail.
+	footings []footing
 	// Each sorter feeds a later step: shares by page, members by cluster, and
 	// verdicts by page.
 	shares, members, verdicts *extsort.Sorter
@@ -67,7 +69,7 @@ func Run(log *extsort.Sorter, o Options, emit func(page int, f *fact.Fact) error
 	defer r.shares.Close()
 	defer r.members.Close()
 	defer r.verdicts.Close()
-	for _, step := range []func(*extsort.Sorter) error{r.compareClues, r.settleViews, r.nameThreads} {
+	for _, step := range []func(*extsort.Sorter) error{r.compareClues, r.joinOutlines, r.settleViews, r.nameThreads} {
 		if err := step(log); err != nil {
 			return nil, err
 		}

@@ -24,10 +24,12 @@ type verdictKind int
 
 // A page's verdicts are applied in this order.
 const (
-	losesPosts  verdictKind = iota // another thread has the posts at indexes, and shares number more
-	isDuplicate                    // it is page number at url
-	isEcho                         // it shows its thread in another layout
-	hasThread                      // its thread is id at url; if direct, its own claim is an alias
+	answers verdictKind = iota // post number answers id, as its own headers say if direct
+	opensThread
+	losesPosts  // another thread has the posts at indexes, and shares number more
+	isDuplicate // it is page number at url
+	isEcho      // it shows its thread in another layout
+	hasThread   // its thread is id at url; if direct, its own claim is an alias
 	isNoThread
 	listsThread // row number leads to the thread id at url
 )
@@ -81,6 +83,12 @@ func (r *resolver) applyVerdicts(log *extsort.Sorter, emit func(int, *fact.Fact)
 
 func (r *resolver) apply(v *verdict, f *fact.Fact) {
 	switch v.kind {
+	case answers:
+		if p := &f.Posts[v.number]; v.direct || p.ReplyToNativeID == "" {
+			p.ReplyToNativeID, p.Opening = v.id, false
+		}
+	case opensThread:
+		f.Posts[0].Opening = true
 	case losesPosts:
 		f.Posts, f.Repeats = without(f.Posts, v.indexes), v.number
 	case isDuplicate:

@@ -9,10 +9,11 @@ import (
 
 // The kinds of record in the sorter of shares.
 const (
-	shareRecord  byte = iota // by page
-	footerRecord             // by forum
-	endingRecord             // by author
-	rowRecord                // by the page that a row leads to
+	outlineRecord byte = iota // by the top row of a thread of mail
+	shareRecord               // by page
+	footerRecord              // by forum
+	endingRecord              // by author
+	rowRecord                 // by the page that a row leads to
 )
 
 // A share is a post on one page that a better page owns.

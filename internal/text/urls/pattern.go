@@ -299,5 +299,8 @@ func Literal(examples ...Example) string {
 	if targets = slices.Compact(targets); len(targets) > 1 {
 		targets = []string{"(?:" + strings.Join(targets, "|") + ")"}
 	}
-	return schemePrefix + regexp.QuoteMeta(Site(examples[0].URL)) + "/" + targets[0]
+	return SiteRegex(examples[0].URL) + "/" + targets[0]
 }
+
+// SiteRegex returns the start of every learned regex for the site of a URL.
+func SiteRegex(url string) string { return schemePrefix + regexp.QuoteMeta(Site(url)) }
