@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -73,9 +74,9 @@ func (r *reader) bylineAt(stamp *byline.Stamp, floor int) *head {
 func (r *reader) standsApart(stamp *byline.Stamp) bool { return r.Text(stamp.Node) == stamp.Text }
 
 func (r *reader) isDateLine(text string) bool {
-	const maxDateWords = 4
 	text = strings.Trim(text, " \t,")
-	if !hasLetter(text) || text[0] >= '0' && text[0] <= '9' && strings.Count(text, " ") < maxDateWords && strings.Contains(text, " ") && !hasAddress(text) {
+	// A month may be cut too short to be known.
+	if !hasLetter(text) || unicode.IsDigit(rune(text[0])) && 2*len(digits.FindAllString(text, -1)) > strings.Count(text, " ") && strings.Contains(text, " ") && !hasAddress(text) {
 		return true
 	}
 	found := dates.Find(text, r.lang)

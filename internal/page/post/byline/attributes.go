@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -45,8 +46,19 @@ func (s *Scanner) addAttribute(n tree.Node) {
 		}
 	}
 	// A title of digits alone is a count or an id more often than a time.
-	if title := s.t.Attr(n, "title"); strings.ContainsAny(title, ":/.- ") {
-		s.tryAttribute(n, title)
+	if title := s.t.Attr(n, "title"); strings.ContainsAny(title, ":/.- ") && !s.tryAttribute(n, title) {
+		s.tryCaptioned(n, title)
+	}
+}
+
+// tryCaptioned reads a tooltip such as "On the sender's clock: 3 May 2020 12:30" over a time of day.
+func (s *Scanner) tryCaptioned(n tree.Node, title string) {
+	caption, value, found := strings.Cut(title, ": ")
+	if !found || !hasYear(value) || s.t.End(n) != n+2 || hints.In(caption).Has(hints.SaysEdited|hints.SaysLatest) {
+		return
+	}
+	if shown := s.t.Text(n); shown != "" && len(shown) <= len("12:30 p.m.") && (strings.HasSuffix(value, shown) || unicode.IsDigit(rune(shown[0])) && strings.ContainsAny(shown, ":.")) {
+		s.tryAttribute(n, value)
 	}
 }
 
