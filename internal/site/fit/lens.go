@@ -46,17 +46,30 @@ func isSelfContained(directory string, pages []*tree.Page) bool {
 		return false
 	}
 	inside, outside, hasFront := map[string]bool{}, map[string]bool{}, false
+	fronts := []string{directory, homeOf(directory, pages)}
 	for _, p := range spread(pages, maxAsked) {
 		for _, link := range navigation.Open(p, nil).InternalLinks() {
 			if _, target := urls.Split(link.URL); strings.HasPrefix(target, directory) {
 				inside[urls.Outline(link.URL)] = true
-				hasFront = hasFront || urls.SameDocument(link.URL, urls.Origin(link.URL)+directory)
+				hasFront = hasFront || slices.ContainsFunc(fronts, func(front string) bool { return urls.SameDocument(link.URL, urls.Origin(link.URL)+front) })
 			} else {
 				outside[urls.Outline(link.URL)] = true
 			}
 		}
 	}
 	return hasFront && len(inside) >= minOutlines && len(inside) > len(outside)
+}
+
+// homeOf returns the folder within a directory, such as its "forum/", that holds most of its pages; or else the directory.
+func homeOf(directory string, pages []*tree.Page) string {
+	counts := map[string]int{}
+	for _, p := range pages {
+		folder, _, isFolder := strings.Cut(urls.Directory(p.URL)[len(directory):], "/")
+		if counts[folder]++; isFolder && !urls.HasNumber(folder) && 2*counts[folder] > len(pages) {
+			return directory + folder + "/"
+		}
+	}
+	return directory
 }
 
 // provenKinds returns the outlines whose sampled pages are mostly threads though
