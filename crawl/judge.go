@@ -50,6 +50,10 @@ func (c *crawler) judgeLinks(v *visit) verdict {
 	if result != fresh && c.anyUnknown(c.linksMatching(v, c.study.threads)) {
 		return fresh
 	}
+	// The pages above a mail archive's months list nothing but the way to them.
+	if c.study.hasMail() && rank <= matched && isListing(v.read.Type) && len(v.read.Threads) == 0 && c.anyUnknown(c.linksMatching(v, c.study.wanted)) {
+		return fresh
+	}
 	return result
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/mail"
 	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/site/fit"
@@ -194,6 +195,10 @@ func (st *study) use(models []forum.Model) (err error) {
 		st.wanted, st.drop = append(st.wanted, compiled...), append(st.drop, model.URLs.DropParams...)
 	}
 	return nil
+}
+
+func (st *study) hasMail() bool {
+	return slices.ContainsFunc(st.models, func(m forum.Model) bool { return m.Kind == mail.Kind })
 }
 
 // isAside reports whether a link is not worth exploring. In a forum that itself

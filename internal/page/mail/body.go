@@ -35,6 +35,9 @@ func (r *reader) bodyAfter(h *head, limit int, marked notes) (b body) {
 	}
 	box := r.boxOf(b.start)
 	end := r.endOfRun(box)
+	if r.lines[b.start].ruled {
+		end = max(end, r.ruleAfter(box))
+	}
 	for ; b.end < limit; b.end++ {
 		l := &r.lines[b.end]
 		if isMarked && l.from >= marked.bodyTo || !isMarked && (l.node >= end || r.endsBody(l, box)) {
@@ -105,6 +108,14 @@ func (r *reader) endOfRun(box tree.Node) tree.Node {
 		end = r.End(n)
 	}
 	return end
+}
+
+// ruleAfter returns the next <hr> beside a box, or tree.None. All between two rules is the text, in whatever markup.
+func (r *reader) ruleAfter(box tree.Node) tree.Node {
+	for box != tree.None && r.Tag(box) != atom.Hr {
+		box = r.NextSibling(box)
+	}
+	return box
 }
 
 // isPassage reports a node that may be a part of a text, and is no box of the page's layout.

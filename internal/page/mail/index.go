@@ -50,9 +50,16 @@ func IndexPlace(address string) Place {
 // IsFront reports the list's own page.
 func (p Place) IsFront() bool {
 	if p.listParam() != nil {
-		return len(p.query) == 1
+		return p.hasOnlyNumbers(len("99"))
 	}
 	return len(p.rest) == 1 && (p.rest[0] == "" || strings.HasPrefix(p.rest[0], "index.")) && len(p.query) == 0
+}
+
+// hasOnlyNumbers reports a query that has nothing but the list and short numbers.
+func (p Place) hasOnlyNumbers(maxDigits int) bool {
+	return !slices.ContainsFunc(p.query, func(q urls.Param) bool {
+		return !listParams.HasFolded(q.Name) && (len(q.Value) > maxDigits || digits.FindString(q.Value) != q.Value)
+	})
 }
 
 // HasPeriod reports a page in the folder of a month or a year.
@@ -68,18 +75,22 @@ func (p Place) fileName() string {
 	return strings.TrimRight(name, "0123456789")
 }
 
-// MayBePage is false for downloads.
-func (p Place) MayBePage() bool {
+func (p Place) mayBePage() bool {
 	last := p.rest[len(p.rest)-1]
 	return !strings.Contains(last, ".") || urls.IsPageFile(last) || isMessageID(last)
+}
+
+// MayShowMail reports the URL of an index, or of a page with some id. A form or a download has neither.
+func (p Place) MayShowMail() bool {
+	return p.LooksLikeIndex() || p.mayBePage() && strings.ContainsAny(p.Pattern(), "+{")
 }
 
 // LooksLikeIndex reports the page of a list or of a period, or one beside it that is named like an index.
 func (p Place) LooksLikeIndex() bool {
 	if p.listParam() != nil {
-		return p.IsFront()
+		return p.hasOnlyNumbers(len("200601"))
 	}
-	isNamed := p.rest[len(p.rest)-1] == "" || indexNames.Has(p.fileName()) && p.MayBePage()
+	isNamed := p.rest[len(p.rest)-1] == "" || indexNames.Has(p.fileName()) && p.mayBePage()
 	return isNamed && !slices.ContainsFunc(p.rest[:len(p.rest)-1], func(folder string) bool { return !isPeriod(folder) }) &&
 		!slices.ContainsFunc(p.query, func(q urls.Param) bool { return !urls.IsPosition(q.Name) })
 }
@@ -129,6 +140,6 @@ func (p Place) FolderPattern() string {
 	if p.listParam() != nil {
 		return p.Pattern()
 	}
-	p.rest, p.query = append(slices.Clone(p.rest[:len(p.rest)-1]), ""), nil
+	p.rest, p.query, p.bare = append(slices.Clone(p.rest[:len(p.rest)-1]), ""), nil, false
 	return p.Pattern()
 }

@@ -32,6 +32,8 @@ type Layout struct {
 	Expected bool
 	// Boilerplate is lines that the archiver puts above or below every text.
 	Boilerplate []string
+	// Tags are what the lists put in brackets before every subject.
+	Tags []string
 }
 
 // A Page is the messages that a page shows.
@@ -44,9 +46,10 @@ type Page struct {
 	// IsView marks the page of a thread, whose messages also have pages of their own.
 	IsView bool
 	// Place is that of the first message.
-	Place Place
-	// Topic is its subject without "Re:" and tags, and Title keeps the tags that are not the list's.
-	Topic, Title, ListName string
+	Place   Place
+	Subject Subject
+	// Title is the subject without "Re:" and the list's tag.
+	Title, ListName string
 	// Rows is the outline of the thread, if the page has one.
 	Rows []Row
 	// Spans holds the nodes of each post, from the first up to the last.
@@ -187,12 +190,13 @@ func (r *reader) hasTurns() bool {
 // recipient, and a mail pasted into a page stands amid other text.
 func (r *reader) isArchived(h *head, marked notes) bool {
 	hasIDs := h.values[messageID]+h.values[inReplyTo]+h.values[list] != ""
+	_, hasRecipient := h.values[recipient] // a script may write its value
 	switch {
 	case marked.bodyFrom > 0:
 		return true
-	case r.lines[h.start].depth > 0 || !hasIDs && !hasAddress(h.sender) && h.values[recipient] == "":
+	case r.lines[h.start].depth > 0 || !hasIDs && !hasAddress(h.sender) && !hasRecipient:
 		return false
-	case h.values[subject] != "" && !r.isInTitle(h.values[subject]):
+	case h.values[subject] != "" && !r.isHeadline(h):
 		return false
 	case r.replyLink(tree.Root, tree.Node(r.Len())) != "" || r.hasTurns():
 		return true
@@ -200,8 +204,15 @@ func (r *reader) isArchived(h *head, marked notes) bool {
 	isDated := func(l line) bool {
 		return len(l.text) < 4*maxLabel && len(dates.Find(l.text, r.lang)) > 0 && !r.isNavigation(&l)
 	}
-	return h.values[subject] != "" && !slices.ContainsFunc(r.lines[:h.start], isDated) &&
-		slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) })
+	isMail := hasIDs || hasAddress(h.sender) || h.date.HasZone // and no memo
+	return isMail && h.values[subject] != "" && !slices.ContainsFunc(r.lines[:h.start], isDated) &&
+		slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) || r.isOwnIndex(l.URL) })
+}
+
+// isOwnIndex reports the URL of an index by thread in the page's own list.
+func (r *reader) isOwnIndex(url string) bool {
+	other, ok := r.place.Beside(url)
+	return ok && other.ListURL() == r.place.ListURL() && other.SaysThread()
 }
 
 // The confidence of a message whose text the archiver marks, and of any other.
@@ -244,7 +255,7 @@ func (r *reader) page(messages []*message) *Page {
 	first := messages[0]
 	subject := ParseSubject(r.subjectOf(first.head))
 	first.envelope.HasRe = subject.IsReply
-	page := &Page{URL: r.self, Topic: subject.Topic, Edges: r.edges(first.body), Place: PlaceOf(cmp.Or(first.post.Permalink, r.self))}
+	page := &Page{URL: r.self, Subject: subject, Edges: r.edges(first.body), Place: PlaceOf(cmp.Or(first.post.Permalink, r.self))}
 	page.IsView = r.isView || urls.Key(first.post.Permalink) != urls.Key(r.self)
 	if page.IsView {
 		r.nestReplies(messages)
@@ -256,7 +267,7 @@ func (r *reader) page(messages []*message) *Page {
 	// Where only a name and a date are shown, "Re:" may be gone from the subject too.
 	first.post.Opening = (first.labelled || page.IsView) && !first.envelope.IsReply()
 	listAddress, _, _ := strings.Cut(strings.TrimPrefix(first.replyLink, "mailto:"), "?")
-	page.Title = subject.Title(strings.Join([]string{page.Place.ListURL(), listAddress, first.values[list], first.values[recipient]}, " "))
+	page.Title = subject.Title(append([]string{page.Place.ListURL(), listAddress, first.values[list], first.values[recipient]}, r.Tags...)...)
 	page.ListName = cmp.Or(listName(first.values[list], ".@> "), listName(page.Place.ListName(), "@"))
 	for _, m := range messages {
 		if m.parent != nil {

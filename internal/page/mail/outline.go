@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,9 @@ func Rows(p *tree.Page, isMessage func(url string) bool, topic string) (rows []R
 		switch {
 		case p.Tag(n) == atom.Li:
 			end := o.endOfItem(n)
+			if end < p.End(n) && (end == n+1 || end == n+2 && p.Text(n+1) == "") {
+				continue // it only holds the replies to the item before
+			}
 			row := Row{}
 			for _, link := range links {
 				if link.Node >= end {
@@ -51,8 +55,7 @@ func Rows(p *tree.Page, isMessage func(url string) bool, topic string) (rows []R
 			}
 			o.addItem(n, row)
 		case len(links) > 0 && links[0].Node == n && isMessage(links[0].URL):
-			url := Plain(links[0].URL)
-			o.add(Row{URL: url, Subject: links[0].Anchor, Root: url})
+			o.addLink(links[0])
 		}
 	}
 	return o.rows
@@ -97,7 +100,29 @@ func (o *outliner) addItem(li tree.Node, row Row) {
 	if top != o.top {
 		o.open, o.top = o.open[:0], top
 	}
-	depth = max(depth, o.statedDepth(li))
+	o.nest(row, max(depth, o.statedDepth(li)), row.URL == "" && o.saysDoubt(li))
+}
+
+// addLink adds a row outside any list. In a table, it may be indented by spaces.
+func (o *outliner) addLink(link tree.Link) {
+	row, cell := Row{URL: Plain(link.URL), Subject: link.Anchor}, o.Parent(link.Node)
+	if _, seen := o.seen[row.URL]; seen || o.Tag(cell) != atom.Td {
+		row.Root = row.URL
+		o.add(row)
+		return
+	}
+	if o.top != tree.None {
+		o.open, o.top = o.open[:0], tree.None
+	}
+	depth := 0
+	if link.Node == cell+2 && o.IsText(cell+1) && o.Text(cell+1) == "" {
+		depth = strings.Count(o.Data(cell+1), "\u00a0")
+	}
+	o.nest(row, depth, false)
+}
+
+// nest puts a row under the last that is less deep.
+func (o *outliner) nest(row Row, depth int, doubts bool) {
 	for len(o.open) > 0 && o.open[len(o.open)-1].depth >= depth {
 		o.open = o.open[:len(o.open)-1]
 	}
@@ -107,7 +132,7 @@ func (o *outliner) addItem(li tree.Node, row Row) {
 		if above.root != "" {
 			row.Root = above.root
 		}
-		if above.doubted = above.doubted || row.URL == "" && o.saysDoubt(li); !above.doubted {
+		if above.doubted = above.doubted || doubts; !above.doubted {
 			row.Parent = above.url
 		}
 	}
@@ -117,19 +142,23 @@ func (o *outliner) addItem(li tree.Node, row Row) {
 	}
 }
 
-// statedDepth reads a comment such as <!--4 ...--> above an item, by which an
-// archiver that stops indenting still tells how deep a reply is.
+var depthNote = regexp.MustCompile(`<!--(\d\d?) ([\d.-]*) ?-->\s*$`)
+
+// statedDepth reads a comment such as <!--2 17.1-18.4-19.5- --> above an item, by which
+// an archiver that stops indenting still tells how deep a reply is, and names its ancestors.
 func (o *outliner) statedDepth(li tree.Node) int {
+	const maxNoteBytes = 4 << 10
 	start, _ := o.Offsets(li)
-	before, found := strings.CutSuffix(strings.TrimSpace(o.OuterHTML(tree.Root)[:start]), "-->")
-	if !found {
+	before := o.OuterHTML(tree.Root)[max(start-maxNoteBytes, 0):start]
+	if !strings.HasSuffix(strings.TrimSpace(before), "-->") {
 		return 0
 	}
-	number, _, _ := strings.Cut(before[strings.LastIndex(before, "<!--")+len("<!--"):], " ")
-	if depth, err := strconv.Atoi(number); err == nil && len(number) <= len("99") {
-		return depth + 1
+	found := depthNote.FindStringSubmatch(before[max(strings.LastIndex(before, "<!--"), 0):])
+	if found == nil {
+		return 0
 	}
-	return 0
+	depth, _ := strconv.Atoi(found[1]) // two digits at most
+	return max(depth+1, strings.Count(found[2], "-"))
 }
 
 // add keeps the first mention of a message, unless a later one is nested.

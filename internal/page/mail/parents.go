@@ -110,6 +110,9 @@ func (r *reader) readTurns(m *message) {
 		} else if saysParent(l.text) && len(l.links) == 0 && i+1 < len(r.lines) {
 			r.answer(m, r.lines[i+1].links)
 		}
+		if label, value, _ := cutLabel(l.text); i >= m.head.end && value == "" && fieldNamed(label) == references && r.isItem(l) {
+			r.readAncestors(m, r.blockOf(l))
+		}
 		for j, link := range l.links {
 			if saysParent(link.text) {
 				r.answer(m, l.links[j:j+1])
@@ -118,6 +121,20 @@ func (r *reader) readTurns(m *message) {
 				m.envelope.Relatives = append(m.envelope.Relatives, urls.Key(Plain(page)))
 			}
 		}
+	}
+}
+
+// readAncestors takes the last of the messages that are listed as references
+// for the parent, unless the ids in the headers tell.
+func (r *reader) readAncestors(m *message, item tree.Node) {
+	var last []link
+	for _, l := range r.Links() {
+		if item < l.Node && l.Node < r.End(item) && r.isSibling(Plain(l.URL)) {
+			last = []link{{href: l.URL}}
+		}
+	}
+	if !m.envelope.IsExact() {
+		r.answer(m, last)
 	}
 }
 
@@ -158,11 +175,14 @@ func (r *reader) nestReplies(messages []*message) {
 	levels, isIndented := make([]int, len(messages)), r.offersDateOrder()
 	for i, m := range messages {
 		for _, l := range r.lines[m.lead:m.head.start] {
+			if l.node < r.blockOf(&r.lines[m.head.start]) {
+				continue // it ends the message before
+			}
 			for _, link := range l.links {
 				if parent := anchors[link.href]; parent != nil && parent != m && m.parent == nil {
 					m.parent = parent
 				}
-				if id := r.Attr(link.node, "id"); id != "" && l.node >= r.blockOf(&r.lines[m.head.start]) {
+				if id := r.Attr(link.node, "id"); id != "" {
 					anchors["#"+id] = m
 				}
 			}

@@ -17,13 +17,15 @@ type Place struct {
 	// folders lead to the list, whose name is the last. rest is the other segments, and ends in "" for a folder.
 	folders, rest []string
 	query         []urls.Param
+	// bare says that it names the list's folder without the last slash.
+	bare bool
 }
 
 var (
 	routes, listParams = words.SetOf("mail.route"), words.SetOf("mail.list-param")
 
-	period   = regexp.MustCompile(`^\d+$|(?:^|[^a-zA-Z\d])(?:19|20)\d\d`)
-	numbered = regexp.MustCompile(`^([a-zA-Z_-]*)\d+(\.[a-z]+)?$`)
+	period   = regexp.MustCompile(`^\d+$|^(?:19|20)\d\d|[-_](?:19|20)\d{4}|^(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_.]?\d{2,4}$|^\d\d[-_.](?:19|20)\d\d$`)
+	numbered = regexp.MustCompile(`^([a-zA-Z_-]{0,12})\d{1,19}(\.[a-z]+)?$`)
 	hashed   = regexp.MustCompile(`^(?:[\w=+-]{20,}|.*\d{8}.*)$`)
 )
 
@@ -61,6 +63,9 @@ func parsePlace(address string) Place {
 // Beside takes apart any URL in p's list or in one beside it, and reports whether it is there.
 func (p Place) Beside(address string) (Place, bool) {
 	other, depth := parsePlace(address), len(p.folders)
+	if last := len(other.rest) - 1; last == depth-1 && other.rest[last] != "" && !urls.IsPageFile(other.rest[last]) && len(other.query) == 0 {
+		other.rest, other.bare = append(other.rest, ""), true
+	}
 	if len(other.rest) <= depth || depth > 0 && !slices.Equal(other.rest[:depth-1], p.folders[:depth-1]) {
 		return other, false
 	}
@@ -69,7 +74,7 @@ func (p Place) Beside(address string) (Place, bool) {
 }
 
 func (p Place) listParam() *urls.Param {
-	if i := slices.IndexFunc(p.query, func(q urls.Param) bool { return listParams.Has(q.Name) }); i >= 0 {
+	if i := slices.IndexFunc(p.query, func(q urls.Param) bool { return listParams.HasFolded(q.Name) }); i >= 0 {
 		return &p.query[i]
 	}
 	return nil
@@ -94,6 +99,9 @@ func (p Place) Name() string { return p.Shelf() + p.ListName() }
 // URL puts the place together again.
 func (p Place) URL() string {
 	address := p.origin + p.Folder() + strings.Join(p.rest, "/")
+	if p.bare {
+		return address[:len(address)-1]
+	}
 	for i, q := range p.query {
 		address += []string{"?", "&"}[min(i, 1)] + q.String()
 	}
@@ -135,6 +143,9 @@ func (p Place) Pattern() string {
 			b.WriteString("/" + regexp.QuoteMeta(folder))
 		}
 	}
+	if p.bare {
+		return b.String()
+	}
 	for i, segment := range p.rest {
 		b.WriteString("/" + segmentPattern(segment, i < len(p.rest)-1))
 	}
@@ -142,8 +153,8 @@ func (p Place) Pattern() string {
 		b.WriteString([]string{`\?`, `[&;]`}[min(i, 1)])
 		switch name := regexp.QuoteMeta(q.Name) + "="; {
 		case !strings.Contains(q.String(), "="):
-			b.WriteString(digits.ReplaceAllLiteralString(regexp.QuoteMeta(q.Name), `\d+`))
-		case listParams.Has(q.Name):
+			b.WriteString(digits.ReplaceAllLiteralString(token.ReplaceAllLiteralString(regexp.QuoteMeta(q.Name), `\w+`), `\d+`))
+		case listParams.HasFolded(q.Name):
 			b.WriteString(name + AnyList)
 		case strings.Trim(q.Value, "0123456789") != "" && (hashed.MatchString(q.Value) || isMessageID(q.Value) || period.MatchString(q.Value)):
 			b.WriteString(name + `[^&;]+`)
@@ -154,9 +165,18 @@ func (p Place) Pattern() string {
 	return b.String()
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var (
+	digits, token = regexp.MustCompile(`\d+`), regexp.MustCompile(`\w{16,}`)
+	// slugged matches a number before or after the words of a subject.
+	slugged = regexp.MustCompile(`^(?:(\d+[-_])[a-zA-Z][\w%-]*|[\w%]+[-_][\w%-]*[a-zA-Z]([-_][a-z]{0,2})\d+)(\.[a-z]+)?$`)
+)
 
 func segmentPattern(segment string, isFolder bool) string {
+	if parts := slugged.FindStringSubmatch(segment); parts != nil && !isPeriod(segment) && parts[1] != "" {
+		return `\d+[-_][^/?.]+` + regexp.QuoteMeta(parts[3])
+	} else if parts != nil && !isFolder && parts[2] != "" {
+		return `[^/?.]+` + parts[2] + `\d+` + regexp.QuoteMeta(parts[3])
+	}
 	switch parts := numbered.FindStringSubmatch(segment); {
 	case parts != nil:
 		return regexp.QuoteMeta(parts[1]) + `\d+` + regexp.QuoteMeta(parts[2])
@@ -183,7 +203,7 @@ func NativeID(address string) string {
 		}
 	}
 	for _, q := range p.query {
-		if !listParams.Has(q.Name) {
+		if !listParams.HasFolded(q.Name) {
 			parts = append(parts, q.String())
 		}
 	}
@@ -195,7 +215,7 @@ func Plain(address string) string {
 	address, _, _ = strings.Cut(urls.StripSession(address), "#")
 	var drop []string
 	for _, q := range urls.Params(address) {
-		if urls.IsNoise(q.Name) && !listParams.Has(q.Name) && !urls.HasNumber(q.Value) || strings.HasPrefix(q.Name, "utm_") {
+		if urls.IsNoise(q.Name) && !listParams.HasFolded(q.Name) && !urls.HasNumber(q.Value) || strings.HasPrefix(q.Name, "utm_") {
 			drop = append(drop, q.Name)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/net/html/charset"
+
 	"github.com/threadmill/threadmill/internal/page/hints"
 )
 
@@ -26,7 +28,7 @@ func senderName(sender string) string {
 	sender = hints.Collapse(decoded(sender))
 	name, rest := sender, ""
 	if i := strings.LastIndexAny(sender, "<["); i >= 0 && (sender[i] == '<' || hasAddress(sender[i:]) || strings.Contains(sender[i:], "mail")) {
-		name, rest = sender[:i], sender[i+1:]
+		name, rest = strings.TrimSuffix(sender[:i], "<"), sender[i+1:]
 	} else if place := address.FindStringIndex(sender); place != nil {
 		name, rest = strings.TrimRight(sender[:place[0]], " ("), sender[place[0]:]
 		if _, comment, found := strings.Cut(sender[place[1]:], "("); found && name == "" {
@@ -59,7 +61,7 @@ func localPart(text string) string {
 
 // decoded reads the encoded words of RFC 2047 that an archiver left as they were.
 func decoded(header string) string {
-	if text, err := new(mime.WordDecoder).DecodeHeader(header); err == nil {
+	if text, err := (&mime.WordDecoder{CharsetReader: charset.NewReaderLabel}).DecodeHeader(header); err == nil {
 		return strings.ToValidUTF8(text, "\ufffd")
 	}
 	return header

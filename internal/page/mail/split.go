@@ -2,6 +2,7 @@ package mail
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,9 +46,16 @@ func split(lines []line, lang string) *splitter {
 	s := &splitter{lang: lang}
 	indent := slices.MinFunc(lines, func(a, b line) int { return cmp.Compare(a.depth, b.depth) }).depth
 	gap := false
-	for _, l := range lines {
+	initials := map[string]bool{}
+	for _, l := range withoutArmour(lines) {
 		t := textLine{line: l}
 		marks, text := cutMarks(l.text)
+		if found := initialsNote.FindStringSubmatch(text); found != nil && marks > 0 {
+			initials[found[1]], marks, text = true, 0, text[len(found[0]):]
+			t.text = text
+		} else if label, rest, isCited := strings.Cut(strings.TrimSpace(text), ">"); isCited && initials[label] {
+			marks, text = marks+1, strings.TrimPrefix(rest, " ")
+		}
 		if t.depth += marks - indent; t.depth > 0 {
 			t.part, t.text = quoted, text
 		}
@@ -65,6 +73,28 @@ func split(lines []line, lang string) *splitter {
 	s.keepPrompts()
 	s.markSignature()
 	return s
+}
+
+// initialsNote begins an attribution that says what will stand before each quote mark, as in "AL> text".
+var initialsNote = regexp.MustCompile(`^"([^"]{1,20})" == `)
+
+// withoutArmour leaves out the lines with which OpenPGP signs a text (RFC 4880, section 7).
+func withoutArmour(lines []line) (kept []line) {
+	isSigned, inSignature := false, false
+	for i, l := range lines {
+		switch {
+		case l.text == "-----BEGIN PGP SIGNED MESSAGE-----":
+			isSigned = true
+		case l.text == "-----BEGIN PGP SIGNATURE-----", inSignature:
+			inSignature = l.text != "-----END PGP SIGNATURE-----"
+		case !isSigned:
+			kept = append(kept, l)
+		case !strings.HasPrefix(l.text, "Hash: ") || !strings.HasPrefix(lines[i-1].text, "-----"):
+			l.text = strings.TrimPrefix(l.text, "- ")
+			kept = append(kept, l)
+		}
+	}
+	return kept
 }
 
 // cutMarks counts the ">" at the start of a line. ">From" is how a mailbox escapes that word.
@@ -120,7 +150,7 @@ func (s *splitter) dropAttachments() {
 
 func isRule(text string) bool {
 	text = strings.TrimSpace(text)
-	return text == "--" || len(text) >= len("---") && strings.Trim(text, "_-=*~+ ") == ""
+	return text == "-" || text == "--" || len(text) >= len("---") && strings.Trim(text, "_-=*~+ ") == ""
 }
 
 // dropFooters drops the last lines under a rule, if they speak of the list.
@@ -261,6 +291,9 @@ func isCapitalised(word string) bool {
 func (s *splitter) sourceIn(text string) string {
 	if start := strings.IndexByte(text, '<'); start >= 0 {
 		_, rest, _ := strings.Cut(text[start:], ">")
+		if strings.HasPrefix(rest, ", ") && strings.Count(rest, "<") == 1 {
+			return s.sourceIn(rest[len(", "):]) // the first was the id of the message
+		}
 		text = text[:start] + rest
 	}
 	text = strings.Trim(strings.ReplaceAll(address.ReplaceAllString(text, ""), `"`, ""), " :：")

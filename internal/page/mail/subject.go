@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -38,9 +39,9 @@ func ParseSubject(line string) (s Subject) {
 }
 
 // Title returns the subject without "Re:", and without the tags that are a part of the list's names.
-func (s Subject) Title(listNames string) string {
+func (s Subject) Title(names ...string) string {
 	var title strings.Builder
-	listNames = strings.ToLower(listNames)
+	listNames := strings.ToLower(strings.Join(names, " "))
 	for _, tag := range s.Tags {
 		name := strings.ToLower(strings.TrimRight(tag, " :0123456789"))
 		if !strings.Contains(listNames, name) && !strings.Contains(title.String(), "["+tag+"]") {
@@ -58,11 +59,8 @@ func (r *reader) subjectOf(h *head) string {
 	}
 	heading := r.title
 	for n := range r.lines[h.start].node {
-		switch r.Tag(n) {
-		case atom.H1, atom.H2, atom.H3, atom.H4:
-			if text := r.Text(n); r.isInTitle(text) {
-				heading = text
-			}
+		if isHeading(r.Tag(n)) && r.isInTitle(r.Text(n)) {
+			heading = r.Text(n)
 		}
 	}
 	return heading
@@ -73,6 +71,16 @@ func (r *reader) isInTitle(line string) bool {
 	const enough = 30
 	topic := ParseSubject(line).Topic
 	return topic != "" && strings.Contains(r.title, topic[:min(len(topic), enough)])
+}
+
+// isHeadline reports a subject that is the page's title, or a heading above the head.
+func (r *reader) isHeadline(h *head) bool {
+	text := hints.Collapse(h.values[subject])
+	return r.isInTitle(text) || slices.ContainsFunc(r.lines[:h.start], func(l line) bool { return l.text == text && isHeading(r.Tag(r.blockOf(&l))) })
+}
+
+func isHeading(tag atom.Atom) bool {
+	return tag == atom.H1 || tag == atom.H2 || tag == atom.H3 || tag == atom.H4
 }
 
 func titleOf(t *tree.Tree) string {

@@ -2,7 +2,6 @@ package observe
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/mail"
@@ -64,7 +63,7 @@ func (f *Forum) isMessage(url string) bool {
 }
 
 func (j *judge) tryMail(expected bool) bool {
-	if j.Mail = mail.Read(j.Page.Page, mail.Layout{Expected: expected, Boilerplate: j.Boilerplate}); j.Mail == nil {
+	if j.Mail = mail.Read(j.Page.Page, mail.Layout{Expected: expected, Boilerplate: j.Boilerplate, Tags: j.SiteNames}); j.Mail == nil {
 		return false
 	}
 	j.Standing, j.Rows = Matched, j.Mail.Rows
@@ -103,7 +102,7 @@ func (r *reader) readMail() {
 	if out.Echo = rules != nil && rules.IsView(page.URL) && !rules.IsFirst(forum.ThreadPage, page.URL); page.IsView && !out.Echo {
 		out.Number = 1
 	}
-	out.Evidence = Evidence{Standing: Matched, Layout: mail.Kind, HasThreadID: out.Number == 1, Ties: &Ties{Envelopes: page.Envelopes, Topic: page.Topic}}
+	out.Evidence = Evidence{Standing: Matched, Layout: mail.Kind, HasThreadID: out.Number == 1, Ties: &Ties{Envelopes: page.Envelopes, Topic: page.Subject.Topic}}
 	if name := rules.ThreadName(page.URL); name != "" {
 		out.Thread.ID, out.Fixed = mailThreadID(r.site, page.Place, name), true
 	}
@@ -115,6 +114,10 @@ func (r *reader) readBranches(places map[string]int) {
 	if !mail.IsNested(r.Rows) {
 		return
 	}
+	sizes := map[string]int{}
+	for _, row := range r.Rows {
+		sizes[row.Root]++
+	}
 	for _, row := range r.Rows {
 		b := Branch{Key: urls.Key(row.URL), Root: urls.Key(row.Root), Row: -1}
 		if row.Parent != "" {
@@ -122,7 +125,7 @@ func (r *reader) readBranches(places map[string]int) {
 		}
 		if place, listed := places[row.Root]; listed {
 			b.Row = place
-		} else if row.Root == row.URL && !slices.ContainsFunc(r.Rows, func(other mail.Row) bool { return other.Root == row.URL && other != row }) {
+		} else if sizes[row.Root] == 1 {
 			continue // a link beside the outline
 		}
 		r.out.Ties.Branches = append(r.out.Ties.Branches, b)
@@ -140,7 +143,7 @@ func (r *reader) readMailIndex() {
 	if len(r.Rows) > 0 {
 		list = mail.PlaceOf(r.Rows[len(r.Rows)/2].URL)
 	}
-	if r.Type == forum.IndexPage || len(r.Rows) > 0 && mail.IsIndex(self, r.Rows) {
+	if mail.IsIndex(self, r.Rows) || r.Type == forum.IndexPage && (len(r.Rows) > 0 || list.LooksLikeIndex()) {
 		r.out.Board = listBoard(r.site, list)
 	}
 	// A month's pager counts the pages of the month, not of the list.
@@ -180,7 +183,7 @@ func (r *reader) readMailThreads() (places map[string]int) {
 		}
 		list, thread := mail.PlaceOf(row.URL), details[row.URL]
 		thread.ID, thread.URL, thread.BoardID = mailThreadID(r.site, list, mail.NativeID(row.URL)), row.URL, listBoard(r.site, list).ID
-		if thread.Title = subject.Title(list.ListURL()); isNested {
+		if thread.Title = subject.Title(append([]string{list.ListURL()}, r.forum.SiteNames...)...); isNested {
 			thread.Replies, places[row.Root] = new(0), len(r.out.Threads)
 		}
 		r.out.Threads, r.out.RowLinks, topics[subject.Topic] = append(r.out.Threads, thread), append(r.out.RowLinks, row.URL), true

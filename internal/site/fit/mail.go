@@ -101,7 +101,7 @@ func (a *archive) model(sampled int, isAlone bool) forum.Model {
 	page.SetContent([]navigation.Span{navigation.Span(first.Spans[0])})
 	model := forum.Model{
 		Version: forum.ModelVersion, Site: urls.Site(first.URL), Kind: mail.Kind, Engine: page.Engine(), Lang: page.Lang(),
-		BasePath: a.list.Folder(), SampledPages: sampled, Templates: []forum.Template{}, Boilerplate: a.boilerplate(),
+		BasePath: a.list.Folder(), SampledPages: sampled, Templates: []forum.Template{}, Boilerplate: a.boilerplate(), SiteNames: a.tags(),
 	}
 	if len(a.lists) > 1 {
 		model.BasePath = a.list.Shelf()
@@ -113,6 +113,29 @@ func (a *archive) model(sampled int, isAlone bool) forum.Model {
 		model.BasePath = commonDirectory(model.BasePath, urls.Directory(model.URLs.Entry))
 	}
 	return model
+}
+
+// tags returns what each list puts in brackets before nearly all its subjects.
+func (a *archive) tags() (tags []string) {
+	const minTopics = 3
+	type use struct{ list, tag string }
+	topics := map[use]map[string]bool{}
+	for _, l := range a.messages {
+		for _, tag := range append([]string{""}, l.Subject.Tags...) {
+			key := use{l.Place.Name(), tag}
+			if topics[key] == nil {
+				topics[key] = map[string]bool{}
+			}
+			topics[key][l.Subject.Topic] = true
+		}
+	}
+	for key, tagged := range topics {
+		if key.tag != "" && len(tagged) >= minTopics && 10*len(tagged) >= 9*len(topics[use{list: key.list}]) {
+			tags = append(tags, "["+key.tag+"]")
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags)
 }
 
 // boilerplate returns the lines that would begin or end nearly every text. Each
@@ -167,7 +190,6 @@ func withArchives(models []forum.Model, threads map[string]int, archives []*arch
 func (r *rounds) followMail(s *sample) bool {
 	read := mail.Read(s.Page.Page, mail.Layout{})
 	if read == nil {
-		r.followMailIndex(s)
 		return false
 	}
 	if !slices.ContainsFunc(r.lists, func(p mail.Place) bool { return p.Shelf() == read.Place.Shelf() }) {
@@ -179,15 +201,14 @@ func (r *rounds) followMail(s *sample) bool {
 			break
 		}
 	}
-	r.followMailIndex(s)
 	return true
 }
 
-// followMailIndex wants a few pages of each shape in the folders of the known lists.
-func (r *rounds) followMailIndex(s *sample) {
+// followLists wants a few pages of each shape in the folders of the known lists.
+func (r *rounds) followLists(s *sample) {
 	for _, list := range r.lists {
 		for _, link := range s.InternalLinks() {
-			if place, ok := list.Beside(mail.Plain(link.URL)); ok && place.MayBePage() && !urls.Acts(link.URL) {
+			if place, ok := list.Beside(mail.Plain(link.URL)); ok && place.MayShowMail() && !urls.Acts(link.URL) {
 				r.wantAs(flipRole, place.Pattern(), mail.Plain(link.URL))
 			}
 		}

@@ -85,11 +85,17 @@ func compareFlags(a, b bool) int {
 	return -1
 }
 
-// regex names the only list where any other folder at the top of the site would match too.
+// regex narrows the name of a list where any other page at the top of the site would match too.
 func (a *archive) regex(pattern string, like mail.Place) string {
-	name := `[^/?&;]+`
-	if len(a.lists) == 1 && a.list.Shelf() == "/" && like.IsFront() {
+	name, known := `[^/?&;]+`, strings.Join(slices.Collect(maps.Keys(a.lists)), "")
+	switch {
+	case a.list.Shelf() != "/" || a.list.Folder() == "/" || !like.IsFront():
+	case len(a.lists) == 1:
 		name = regexp.QuoteMeta(strings.Trim(a.list.Folder(), "/"))
+	case strings.Count(known, "@") == len(a.lists):
+		name = `[^/?]+(?:@|%40)[^/?]+`
+	case !strings.Contains(known, "."):
+		name = `[^/?.]+`
 	}
 	return urls.SiteRegex(a.list.ListURL()) + strings.ReplaceAll(pattern, mail.AnyList, name)
 }
@@ -109,7 +115,9 @@ func (a *archive) indexShapes() indexShapes {
 			}
 		}
 		if ok && a.holds(self) {
-			sources[p] = place.IndexPattern()
+			if sources[p] = place.IndexPattern(); place.LooksLikeIndex() {
+				shapes.of(place)
+			}
 		}
 	}
 	for _, p := range a.others {

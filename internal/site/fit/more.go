@@ -76,6 +76,9 @@ func (s *Sampler) More(pages []*tree.Page) []string {
 			r.follow(page)
 		}
 	}
+	for _, page := range samples {
+		r.followLists(page)
+	}
 	var next []string
 	for _, n := range slices.SortedFunc(maps.Keys(r.waiting), need.compare) {
 		for wanted := quotas[n.role] - r.filled[n]; wanted > 0 && len(r.waiting[n]) > 0; r.waiting[n] = r.waiting[n][1:] {
