@@ -333,12 +333,13 @@ func (p *Page) rowsOf(links []tree.Link) []Row {
 	}
 	// A row may go on in the siblings that follow its title.
 	extent := tree.Node(0)
+	goOn := len(rows) < 3 || rows[1].Start > rows[0].End && rows[2].Start > rows[1].End
 	for i := range rows {
 		parent := p.Parent(rows[i].Start)
 		if i+1 < len(rows) && p.Parent(rows[i+1].Start) == parent {
 			extent = rows[i+1].Start - rows[i].End
 		}
-		if p.Tag(rows[i].Start) != atom.Tr || len(rows) < 3 || rows[1].Start > rows[0].End && rows[2].Start > rows[1].End {
+		if p.Tag(rows[i].Start) != atom.Tr || goOn {
 			rows[i].End = min(rows[i].End+min(extent, maxRowNodes/8), p.End(parent))
 		}
 	}

@@ -85,7 +85,12 @@ func (l *Learner) Learn(pages []*tree.Page, supported bool) Templates {
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.weight(), a.weight()) })
 	var ts Templates
-	for _, g := range groups {
+	for i, g := range groups {
+		if i > 0 && len(ts.list) == 1 {
+			if better := g.supersede(ts.list[0], groups[0]); better != nil {
+				ts.list[0] = better
+			}
+		}
 		g.readings = slices.DeleteFunc(g.readings, func(r *reading) bool {
 			return slices.ContainsFunc(ts.list, func(t *template) bool { return len(t.outlines(r.page())) > 0 })
 		})
@@ -97,6 +102,20 @@ func (l *Learner) Learn(pages []*tree.Page, supported bool) Templates {
 		ts.found = []pageOutlines{{pages[0], groups[0].readings[0].outlines}}
 	}
 	return ts
+}
+
+// supersede returns the group's template if it reads the group's pages better than
+// that of a larger group does, and the larger group's as well. Else it returns nil.
+func (g *group) supersede(known *template, larger *group) *template {
+	const minPages = 3
+	if len(g.readings) < minPages || len(known.outlines(g.readings[0].page())) == 0 {
+		return nil
+	}
+	own := g.template()
+	if 9*g.explained(own) > 10*g.explained(known) && larger.explained(own) >= larger.explained(known) {
+		return own
+	}
+	return nil
 }
 
 func (r *reading) lastText() string {
@@ -162,7 +181,7 @@ func (g *group) template() *template {
 // find clearly fewer posts than one page's own template does, that one is kept.
 func (g *group) pooled() template {
 	var rows, openings, remarks []detect.Sample
-	best := *g.readings[0].template
+	best, openers := *g.readings[0].template, map[string]bool{}
 	for _, r := range g.readings {
 		rows = append(rows, detect.Spread(r.rows, max(maxRowsOfPage, maxPooledRows/len(g.readings)))...)
 		remarks = append(remarks, detect.Spread(r.remarks, maxRowsOfPage)...)
@@ -171,13 +190,13 @@ func (g *group) pooled() template {
 				best.opening = r.template.opening
 			}
 			if len(openings) == 0 || openings[0].IsLike(r.opening) {
-				openings = append(openings, *r.opening)
+				openings, openers[r.outlines[0].author] = append(openings, *r.opening), true
 			}
 		}
 	}
-	// An opening on few of a layout's pages is more likely a misread notice.
-	const rare = 5
-	if rare*len(openings) < len(g.readings) {
+	// An opening on few of a layout's pages is more likely a misread notice, unless several users wrote them.
+	const rare, severalOpeners = 5, 3
+	if rare*len(openings) < len(g.readings) && len(openers) < severalOpeners {
 		best.opening, openings = nil, nil
 	}
 	best.remarks = remarkWrapper(remarks)
@@ -201,14 +220,18 @@ func (g *group) explained(t *template) int {
 	const enough = 12
 	count := 0
 	for _, r := range g.readings[:min(len(g.readings), enough)] {
-		count += min(fullness(t.outlines(r.page())), fullness(r.outlines))
+		count += min(fullness(r.page(), t.outlines(r.page())), fullness(r.page(), r.outlines))
 	}
 	return count
 }
 
-func fullness(outlines []outline) int {
+func fullness(p *tree.Page, outlines []outline) int {
+	identify(p, outlines)
 	count := len(outlines)
 	for i := range outlines {
+		if outlines[i].id != "" {
+			count++
+		}
 		if outlines[i].date != nil {
 			count++
 		}

@@ -19,6 +19,15 @@ func nesting(t *tree.Tree, outlines []outline) []int {
 	if !slices.ContainsFunc(parents, func(parent int) bool { return parent >= 0 }) {
 		indentUnder(t, outlines, parents)
 	}
+	// In a tree, the replies at the top answer the opening.
+	for i := range outlines {
+		if outlines[0].opening && parents[i] > 0 && !outlines[i].isRemark {
+			for top := 1; top < len(parents); top++ {
+				parents[top] = max(parents[top], 0)
+			}
+			break
+		}
+	}
 	return parents
 }
 
@@ -69,7 +78,7 @@ func indentUnder(t *tree.Tree, outlines []outline, parents []int) {
 	}
 	depths, stated := make([]int, len(outlines)), false
 	for i := len(outlines) - 1; i >= 0; i-- {
-		if depths[i], stated = outlines[i].depth(t); !stated && i > 0 {
+		if depths[i], stated = depthIn(t, outlines[i].Start, outlines[i].body+1); !stated && i > 0 {
 			return
 		}
 	}
@@ -97,11 +106,11 @@ var (
 	depthClass = regexp.MustCompile(`\b(?:depth|indent|indent-level)[-_]?(\d+)\b`)
 )
 
-// depth returns a number that grows with a post's depth: an attribute, a class or a margin
+// depthIn returns a number that grows with a post's depth: an attribute, a class or a margin
 // of its box or of the first elements in it, or the width of a spacer there.
-func (o *outline) depth(t *tree.Tree) (int, bool) {
+func depthIn(t *tree.Tree, start, end tree.Node) (int, bool) {
 	const reach = 10 // nodes
-	for n := o.Start; n < min(o.Start+reach, o.body+1); n++ {
+	for n := start; n < min(start+reach, end); n++ {
 		if t.IsText(n) {
 			continue
 		}

@@ -235,7 +235,9 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 		if outlines[0].id == "" && outlines[0].isBare() {
 			outlines[0].id = lastNumber(p.URL)
 		}
-		result.ParentPage = outlines[0].parentPage(p)
+		if result.ParentPage = outlines[0].parentPage(p); result.ParentPage == "" {
+			result.ParentPage = outlines[0].parentInOutline(p)
+		}
 	}
 	places := make([]int, len(outlines)) // in result.Posts, from 1
 	voted := make([]votes.Place, 0, len(outlines))

@@ -17,7 +17,9 @@ import (
 // addRemarks learns that wrapper from a thread's page.
 func (s *pageStudy) addRemarks(r *reading) {
 	for i := range r.outlines {
-		r.remarks = append(r.remarks, s.page.Remarks(roomForRemarks(r.outlines, i), r.outlines[i].date)...)
+		for _, room := range roomsForRemarks(r.outlines, i) {
+			r.remarks = append(r.remarks, s.page.Remarks(room, r.outlines[i].date)...)
+		}
 	}
 	if r.template.remarks = remarkWrapper(r.remarks); r.template.remarks != nil {
 		r.outlines = withRemarks(r.template.remarks, s.source(), r.outlines)
@@ -40,6 +42,22 @@ func remarkWrapper(remarks []detect.Sample) *wrapper.Wrapper {
 		return nil
 	}
 	return layout.RecurringWrapper()
+}
+
+// roomsForRemarks returns the stretch between a post's text and a byline under it, which may be empty, and the one after both.
+func roomsForRemarks(outlines []outline, i int) [2]Span {
+	o, last := &outlines[i], roomForRemarks(outlines, i)
+	between := Span{Start: o.Tree.End(o.body), End: last.Start}
+	parts := []tree.Node{o.signature, o.authorNode}
+	if o.date != nil {
+		parts = append(parts, o.date.Node)
+	}
+	for _, n := range parts {
+		if between.Holds(n) {
+			between.End = n
+		}
+	}
+	return [2]Span{between, last}
 }
 
 // roomForRemarks returns the stretch after a post's text and byline, up to the
@@ -90,10 +108,11 @@ func withRemarks(w *wrapper.Wrapper, p source, posts []outline) []outline {
 	}
 	all := make([]outline, 0, len(posts)+len(remarks))
 	for i, o := range posts {
-		room, at := roomForRemarks(posts, i), len(all)
+		rooms, at := roomsForRemarks(posts, i), len(all)
 		all = append(all, o)
-		for ; len(remarks) > 0 && remarks[0].Start < room.End; remarks = remarks[1:] {
-			if remark := remarks[0]; room.Holds(remark.Start) && remark.End <= room.End && remark.date != nil {
+		for ; len(remarks) > 0 && remarks[0].Start < rooms[1].End; remarks = remarks[1:] {
+			remark := remarks[0]
+			if remark.date != nil && slices.ContainsFunc(rooms[:], func(room Span) bool { return room.Holds(remark.Start) && remark.End <= room.End }) {
 				remark.isRemark = true
 				all = append(all, remark)
 				all[at].leaveOut(Span{Start: remark.Start, End: remark.End})

@@ -124,3 +124,11 @@ func (o *outline) parentPage(p *tree.Page) string {
 	}
 	return ""
 }
+
+// sameMoment returns by how much two forms of one date may differ.
+func sameMoment(a, b *byline.Stamp) time.Duration {
+	if a.Best().HasTime && b.Best().HasTime {
+		return time.Minute
+	}
+	return 24 * time.Hour
+}

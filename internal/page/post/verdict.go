@@ -52,8 +52,10 @@ type evidence struct {
 }
 
 // isUnopposed reports signed and dated records with no article above them.
+// Members' posts may be called comments.
 func (e *evidence) isUnopposed() bool {
-	return e.named >= 0.5 && e.dated >= 0.5 && e.above < headingText && e.opening <= articleText && e.commented < 0.5 && !e.publication
+	return e.named >= 0.5 && e.dated >= 0.5 && e.above < headingText && e.opening <= articleText && !e.publication &&
+		(e.commented < 0.5 || e.profiled >= 0.5 && !e.isArticle())
 }
 
 // followArticle reports records under a text that is marked up unlike them.

@@ -43,8 +43,11 @@ func (d *draft) findEntry(samples []*sample) string {
 			best, bestScore = c.url, score
 		}
 	}
-	if best == "" && len(d.indexes) == 1 && d.listsThreads(d.indexes[0]) && linkedFrom(d.threads, d.indexes[0].Self()) && len(samples) >= observe.FewPages {
-		return d.indexes[0].Self() // a forum that is one list
+	if best == "" && len(samples) >= observe.FewPages {
+		linked := slices.DeleteFunc(slices.Clone(d.indexes), func(s *sample) bool { return !d.listsThreads(s) || !linkedFrom(d.threads, s.Self()) })
+		if len(linked) == 1 && !slices.ContainsFunc(d.indexes, func(s *sample) bool { return s.DeclaredTitle() != linked[0].DeclaredTitle() }) {
+			return linked[0].Self() // a forum that is one list
+		}
 	}
 	return best
 }

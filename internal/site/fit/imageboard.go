@@ -78,11 +78,17 @@ func boardLinks(s *sample, parent string) map[string]tree.Link {
 	links := map[string]tree.Link{}
 	for _, link := range s.InternalLinks() {
 		folder := urls.Directory(link.URL)
-		if _, seen := links[folder]; !seen && folder != "/" && parentDirectory(folder) == parent && urls.SameDocument(link.URL, urls.Origin(link.URL)+folder) {
+		if known, seen := links[folder]; folder != "/" && parentDirectory(folder) == parent && !urls.HasNumber(link.URL[len(urls.Origin(link.URL)+folder):]) &&
+			(!seen || !leadsToFolder(known) && leadsToFolder(link)) {
 			links[folder] = link
 		}
 	}
 	return links
+}
+
+// leadsToFolder is false for a front page with a name of its own, such as "board.html".
+func leadsToFolder(link tree.Link) bool {
+	return urls.SameDocument(link.URL, urls.Origin(link.URL)+urls.Directory(link.URL))
 }
 
 // boardFolders returns the folders of the threads that the sample has or previews.

@@ -232,7 +232,24 @@ func (l *urlLearner) addRow(s *sample, row navigation.Row, named map[string]bool
 			}
 		}
 	}
+	if s.Parse(link.URL, link.Anchor).Jump && l.showsOneMessage(link.URL) {
+		l.threads.examples = append(l.threads.examples, urls.Example{URL: link.URL, Name: link.Anchor})
+		return
+	}
 	l.threads.add(link.URL, link.Anchor)
+}
+
+// showsOneMessage reports a URL like those of sampled pages that each hold one reply of a tree.
+func (l *urlLearner) showsOneMessage(url string) bool {
+	outline, pages, replies := urls.Outline(url), 0, 0
+	for _, s := range l.draft.threads {
+		if s.own.Jump && urls.Outline(s.Self()) == outline {
+			if pages++; s.found.ParentPage != "" {
+				replies++
+			}
+		}
+	}
+	return 2*replies > pages
 }
 
 // gatherUnlisted takes the URLs of the threads' own pages, less the parameters

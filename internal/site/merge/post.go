@@ -14,6 +14,7 @@ import (
 type page struct {
 	fact.Source
 	name      string // shared by all captures of the page
+	parent    string // the URL of the message that its only post answers
 	number    int
 	canonical bool
 	echo      bool

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/site/fact"
+	"github.com/threadmill/threadmill/internal/text/urls"
 )
 
 const (
@@ -34,10 +35,29 @@ func linkPosts(posts []*post, byNativeID map[string][]*post) {
 			p.quoted[i] = withID(quote.NativeID, p)
 		}
 	}
+	linkPages(posts)
 	linkQuotesByText(posts)
 	for _, p := range posts {
-		if p.replyTo == nil && p.ReplyToNativeID == "" && len(p.quoted) > 0 {
+		if p.replyTo == nil && p.ReplyToNativeID == "" && p.page.parent == "" && len(p.quoted) > 0 {
 			p.replyTo = p.quoted[0]
+		}
+	}
+}
+
+// linkPages finds the parent of a message that has a page to itself, and names its parent's.
+func linkPages(posts []*post) {
+	if !slices.ContainsFunc(posts, func(p *post) bool { return p.page.parent != "" }) {
+		return
+	}
+	byPage := map[string]*post{}
+	for _, p := range posts {
+		if len(p.page.posts) == 1 {
+			byPage[urls.Key(urls.StripSession(p.page.URL))] = p
+		}
+	}
+	for _, p := range posts {
+		if parent := byPage[urls.Key(urls.StripSession(p.page.parent))]; p.replyTo == nil && p.page.parent != "" && parent != p {
+			p.replyTo = parent
 		}
 	}
 }

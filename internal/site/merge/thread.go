@@ -186,6 +186,8 @@ func isOpening(posts []*post) *bool {
 	switch {
 	case first.Opening:
 		return new(true)
+	case first.page.parent != "":
+		return new(false)
 	case first.firstOn.number == 0 || first.firstOn.number == 1 && runsBackwards(posts):
 		return nil
 	}

@@ -154,13 +154,26 @@ func firstLine(t *tree.Tree, n tree.Node) string {
 				line += " " // only a style sheet sets it apart from the name
 			}
 			line += t.Data(in)
-		case hints.IsMute(t, in) || hints.OfName(t.Attr(in, "class")).Has(hints.Hidden|hints.Avatar) && t.Text(in) != t.Text(n):
+		case hints.IsMute(t, in) || hints.OfName(t.Attr(in, "class")).Has(hints.Hidden|hints.Avatar) && t.Text(in) != t.Text(n) || IsSubjectBeforeName(t, in, n):
 			in = t.End(in) - 1
 		case t.IsBlock(in):
 			blockEnd = t.End(in)
 		}
 	}
 	return hints.Collapse(line)
+}
+
+// IsSubjectBeforeName reports a subject that shares a box with an element which is called the author.
+func IsSubjectBeforeName(t *tree.Tree, n, box tree.Node) bool {
+	if class := hints.OfName(t.Attr(n, "class")); !class.Has(hints.Subject) || class.Has(hints.Author) {
+		return false
+	}
+	for next := t.End(n); next < t.End(box); next++ {
+		if !t.IsText(next) && hints.OfName(t.Attr(next, "class")).Has(hints.Author) {
+			return true
+		}
+	}
+	return false
 }
 
 func beginsWithDate(text string) bool {

@@ -179,7 +179,10 @@ func (t *table) authorColumns(date *column) []*column {
 		if count == 0 {
 			return 0
 		}
-		score = score/float64(count) + variety(len(names), count)
+		// On an imageboard, nearly every author has the same name.
+		if score /= float64(count); len(names) > 1 || !c.class.Has(hints.Author) || !t.rows[0].Page.HasNumberedPost() {
+			score += variety(len(names), count)
+		}
 		if t.isOfRemarks(c) {
 			score += nameOfSomeoneElse
 		}
@@ -284,7 +287,7 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 	if stamps := p.StampsIn(p.Subtree(n)); len(stamps) > 0 && strings.TrimSpace(stamps[0].Before+stamps[0].After) == "" {
 		return "", 0
 	}
-	if p.isPlainlyNoName(n) {
+	if p.isPlainlyNoName(n) || p.Class(n).Has(hints.Subject) && p.Tag(n) != atom.A && byline.IsSubjectBeforeName(p.Tree, n, p.Parent(n)) {
 		return "", 0
 	}
 	name, link := byline.Name(p.Tree, n, p.lang)

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/threadmill/threadmill/internal/text/words"
+	"github.com/threadmill/threadmill/tree"
 )
 
 // A line that begins with ">" is mostly a quote. It may also be a reference to
@@ -26,6 +27,17 @@ func (w *walker) isQuoted(line string) bool {
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	return text == "" || unicode.IsSpace(first) || unicode.IsLetter(first) || strings.ContainsRune(`"'“„«「『[`, first) || slices.Contains(w.styledLines, line)
+}
+
+// isMarkedLine reports an inline element that begins with ">" and fills a line of
+// the markup. A style sheet that we do not see keeps such lines apart.
+func (w *walker) isMarkedLine(n tree.Node) bool {
+	t, end := w.t, w.t.End(n)
+	if end != n+2 || !t.IsText(n+1) || !strings.HasPrefix(t.Data(n+1), ">") || end >= t.End(t.Parent(n)) || !t.IsText(end) {
+		return false
+	}
+	after, breaks := strings.CutPrefix(strings.TrimPrefix(t.Data(end), "\r"), "\n")
+	return breaks && !strings.HasPrefix(after, " ") && (n-1 == t.Parent(n) || t.IsText(n-1) && strings.HasSuffix(t.Data(n-1), "\n"))
 }
 
 // withoutColons removes the ": " with which the oldest message boards quote a reply's parent.
@@ -52,12 +64,18 @@ func (w *walker) isPrompt(lines []string) bool {
 	if lines[0] == "" || lines[0][0] >= utf8.RuneSelf || slices.ContainsFunc(w.styledLines, func(l string) bool { return strings.HasSuffix(l, lines[0]) }) {
 		return false
 	}
-	for _, line := range lines {
-		if line != "" && !IsCommand(line) {
+	for i, line := range lines {
+		// After one command, a few plain words are another.
+		if line != "" && !IsCommand(line) && (i == 0 || !isBareWords(line)) {
 			return false
 		}
 	}
 	return !w.wasPosted(lines[0], false)
+}
+
+func isBareWords(line string) bool {
+	const maxWords = 3
+	return strings.Count(line, " ") < maxWords && line == strings.ToLower(line) && !strings.ContainsAny(line, "?!,'") && !strings.HasSuffix(line, ".")
 }
 
 // IsCommand reports a short line that is no sentence, and names a program or has the signs of code.

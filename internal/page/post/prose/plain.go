@@ -15,7 +15,7 @@ import (
 // notice, and lines quoted as in mail.
 func (w *walker) finish() Body {
 	whole := w.out.String()
-	w.Text = w.withoutEditNotice(whole)
+	w.Text = w.withoutEditNotice(w.withoutSeparators(whole))
 	if own, signed, found := signature.Cut(w.Text); found && w.Signature == "" {
 		w.Text, w.Signature = w.withoutEditNotice(own), signed
 	}
@@ -26,6 +26,19 @@ func (w *walker) finish() Body {
 	}
 	w.Markdown = w.out.document(text, start, quoted).String()
 	return w.Body
+}
+
+// withoutSeparators drops the colon or the dash that joins the words to a byline on their line.
+func (w *walker) withoutSeparators(text string) string {
+	if rest, found := strings.CutPrefix(text, ": "); w.bylineFirst && found {
+		text = rest
+	} else if w.bylineFirst {
+		text = strings.TrimPrefix(text, "：")
+	}
+	if at := strings.LastIndexByte(text, ' '); at > 0 && w.bylineAt == len(w.out.text) && strings.Trim(text[at:], " -–—·•|") == "" {
+		return text[:at]
+	}
+	return text
 }
 
 func (w *walker) withoutEditNotice(text string) string {

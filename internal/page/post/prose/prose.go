@@ -75,6 +75,9 @@ type walker struct {
 	plain   bool
 	// namedParent says that a line of the software's named the post that this one answers.
 	namedParent bool
+	// A byline may share a line with the words: before them all, or after bylineAt bytes.
+	bylineFirst bool
+	bylineAt    int
 	out         *writer
 	verbatim    int // depth of elements that keep white space
 	coding      int // depth of code
@@ -133,6 +136,8 @@ func (w *walker) element(n tree.Node) {
 	if w.isSkipped(n) || w.isFurniture(n, class) {
 		if w.t.IsBlock(n) {
 			w.out.gap(lineGap)
+		} else if w.quoting == 0 && w.isSkipped(n) {
+			w.bylineFirst, w.bylineAt = w.bylineFirst || len(w.out.text) == 0, len(w.out.text)
 		}
 		return
 	}
@@ -174,6 +179,9 @@ func (w *walker) content(n tree.Node, class hints.Class) {
 		if w.t.IsBlock(n) {
 			gap, keep = lineGap, keepsLines(w.t, n)
 		}
+	}
+	if gap == noGap && w.verbatim == 0 && w.isMarkedLine(n) {
+		gap = lineGap
 	}
 	w.out.gap(gap)
 	if keep {
