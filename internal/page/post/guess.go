@@ -126,7 +126,11 @@ func study(p *tree.Page, supported bool) *pageStudy {
 	if !hasSign && s.outlineStart() == tree.None {
 		return s
 	}
-	if r := s.readLone(); r != nil && !slices.ContainsFunc(rejected, r.outlines[0].drawsOn) {
+	r := s.readLone()
+	if r != nil && len(r.outlines) > 1 && slices.ContainsFunc(rejected, r.outlines[1].drawsOn) {
+		r = s.readLoneIn(Span{End: r.outlines[1].Start}) // the "answer" is a list under the post
+	}
+	if r != nil && !slices.ContainsFunc(rejected, r.outlines[0].drawsOn) {
 		s.keep(r)
 	}
 	return s

@@ -67,12 +67,7 @@ func (s *pageStudy) invitesReplies(o *outline) bool {
 	p, invites := s.page, false
 	for _, stamp := range p.StampsIn(Span{Start: o.End, End: tree.Node(p.Len())}) {
 		if list, _ := outermostList(p.Tree, stamp.Node); list != tree.None {
-			item := stamp.Node
-			for p.Tag(item) != atom.Li {
-				item = p.Parent(item)
-			}
-			link := byline.LinkAt(p.Tree, item)
-			invites = invites || link != tree.None && urls.Outline(p.Resolve(p.Attr(link, "href"))) == urls.Outline(p.URL)
+			invites = invites || messageLink(p.Page, rowAround(p.Tree, stamp.Node)) != ""
 		} else if hints.In(stamp.Before).Has(hints.SaysBy) {
 			return false
 		}

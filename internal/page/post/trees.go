@@ -72,10 +72,17 @@ func (s *pageStudy) outlineStart() tree.Node {
 }
 
 // outermostList returns the top list of the items around a node, and how many they are.
+// A row that is indented counts as two, and the box around it as their list.
 func outermostList(t *tree.Tree, n tree.Node) (list tree.Node, depth int) {
-	for list = tree.None; n > tree.Root; n = t.Parent(n) {
-		if t.Tag(n) == atom.Li {
-			list, depth = t.Parent(n), depth+1
+	list = tree.None
+	for item := n; item > tree.Root; item = t.Parent(item) {
+		if t.Tag(item) == atom.Li {
+			list, depth = t.Parent(item), depth+1
+		}
+	}
+	if row := rowAround(t, n); list == tree.None && row != tree.None {
+		if indent, stated := depthIn(t, row, rowEnd(t, row)); stated {
+			return t.Parent(row), 1 + min(indent, 1)
 		}
 	}
 	return list, depth
