@@ -12,6 +12,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Rules are the part of a robots.txt that binds one crawler. The zero value
@@ -31,12 +34,13 @@ type rule struct {
 // Parse returns the rules for a User-Agent header: those of every group that
 // names its product token, or else of every group for "*".
 func Parse(text, userAgent string) Rules {
+	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text) // cannot fail
 	token := productToken(userAgent)
 	var own, general Rules
 	var group []*Rules // whom the current group binds
 	inRules := false
 	lineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), lineEnd) {
+	for line := range strings.FieldsFuncSeq(text, lineEnd) {
 		line, _, _ = strings.Cut(line, "#")
 		key, value, _ := strings.Cut(line, ":")
 		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)

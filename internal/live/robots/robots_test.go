@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -33,6 +34,7 @@ func TestAllows(t *testing.T) {
 		{"several names", "User-agent: threadmill\nSitemap: /s\n\nUser-agent: other\nDisallow: /", "/a", false},
 		{"stray lines are ignored", "Disallow: /b\n<p>\n" + all + "Crawl-delay: soon\nDisallow: /a", "/a", false},
 		{"BOM, CR and comments", "\ufeffuser-agent : * # all\rDISALLOW:/a # no\r\n", "/a", false},
+		{"UTF-16", "\xff\xfe" + strings.Join(strings.Split(all+"Disallow: /a", ""), "\x00") + "\x00", "/a", false},
 		{"robots.txt itself", all + "Disallow: /", "/robots.txt", true},
 	} {
 		if got := Parse(c.file, "Threadmill/1.0 (+about)").Allows(c.target); got != c.want {

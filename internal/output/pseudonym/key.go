@@ -50,6 +50,7 @@ func ReadKey(path string) (*Key, error) {
 	if len(secret) > maxKeyBytes {
 		return nil, fmt.Errorf("%s is too large to be a key; %s", path, howToMakeAKey)
 	}
+	// A key may be any bytes, so it is never decoded: that would change its pseudonyms.
 	secret = bytes.Trim(bytes.TrimPrefix(secret, []byte("\ufeff")), " \t\r\n")
 	if len(secret) < minKeyBytes {
 		return nil, fmt.Errorf("%s: a key needs at least %d bytes, and this has %d; %s", path, minKeyBytes, len(secret), howToMakeAKey)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -198,13 +199,14 @@ func (p *Page) markedNumber(window Span) int {
 	return ownLink
 }
 
+var currentNames, otherNames = words.PartsOf("part.current"), words.PartsOf("part.not-current")
+
 func (p *Page) isMarkedCurrent(n tree.Node) bool {
 	if p.Tag(n) == atom.Option {
 		return p.HasAttr(n, "selected")
 	}
 	class := p.Attr(n, "class")
-	return p.Attr(n, "aria-current") == "page" || strings.Contains(class, "urrent") || strings.Contains(class, "elected") ||
-		strings.Contains(class, "ctive") && !strings.Contains(class, "inactive")
+	return p.Attr(n, "aria-current") == "page" || currentNames.In(class) && !otherNames.In(class)
 }
 
 // link returns the URL of a page that the pager links to, or "".

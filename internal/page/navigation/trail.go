@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -96,6 +97,8 @@ func (p *Page) inLaterRecord(n tree.Node) bool {
 	return p.InContent(n) && n >= p.content[0].End
 }
 
+var trailNames = words.PartsOf("part.trail")
+
 func (p *Page) isCalledTrail(n tree.Node) bool {
 	switch p.Tag(n) {
 	case atom.Div, atom.Ul, atom.Ol, atom.Nav, atom.P, atom.Span, atom.Li, atom.Td, atom.Table:
@@ -107,7 +110,7 @@ func (p *Page) isCalledTrail(n tree.Node) bool {
 	}
 	// The start tag is searched as it stands, which is far quicker than reading its attributes.
 	tag, _, _ := strings.Cut(p.OuterHTML(n), ">")
-	return strings.Contains(tag, "rumb") || strings.Contains(tag, "navbit") || strings.Contains(tag, "linktree")
+	return trailNames.In(tag)
 }
 
 // boxAroundCrumb returns n, or its parent if n is only one crumb of several.

@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/net/html/atom"
 
 	"github.com/threadmill/threadmill/internal/page/hints"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -118,7 +118,7 @@ func depthIn(t *tree.Tree, start, end tree.Node) (int, bool) {
 		if style := t.Attr(n, "style"); value == "" && style != "" && t.IsBlock(n) {
 			value = firstGroup(leftMargin, style)
 		}
-		if class := t.Attr(n, "class"); value == "" && (strings.Contains(class, "depth") || strings.Contains(class, "indent")) {
+		if class := t.Attr(n, "class"); value == "" && depthNames.In(class) {
 			value = firstGroup(depthClass, class)
 		}
 		if value == "" && t.Tag(n) == atom.Img && t.Attr(n, "height") == "1" {
@@ -140,3 +140,5 @@ func firstGroup(regex *regexp.Regexp, text string) string {
 	}
 	return ""
 }
+
+var depthNames = words.PartsOf("part.depth")

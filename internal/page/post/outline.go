@@ -15,6 +15,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/internal/text/dates"
 	"github.com/threadmill/threadmill/internal/text/urls"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -108,7 +109,7 @@ func isQuoted(t *tree.Tree, n tree.Node) bool {
 		if n = t.Parent(n); n <= tree.Root {
 			break
 		}
-		if t.Tag(n) == atom.Blockquote && strings.Contains(t.Attr(n, "class"), "uote") {
+		if t.Tag(n) == atom.Blockquote && quoteNames.In(t.Attr(n, "class")) {
 			return true
 		}
 	}
@@ -377,3 +378,5 @@ func isCut(p *tree.Page, body tree.Node) bool {
 	end := strings.ToLower(markup[max(0, len(markup)-tail):])
 	return p.Truncated || p.Cut() || !strings.Contains(end, "</body") && !strings.Contains(end, "</html")
 }
+
+var quoteNames = words.PartsOf("part.quote")

@@ -61,10 +61,12 @@ func settingOf(p *tree.Page) setting {
 // maxCrumbSearch is how many links to a forum are looked at. With more, the crumbs add little.
 const maxCrumbSearch = 20
 
+var crumbNames = words.PartsOf("part.breadcrumb")
+
 func isCrumb(t *tree.Tree, link tree.Node) bool {
 	const reach = 4
 	for up := 0; up < reach && link > tree.Root; up, link = up+1, t.Parent(link) {
-		if strings.Contains(t.Attr(link, "class"), "readcrumb") {
+		if crumbNames.In(t.Attr(link, "class")) {
 			return true
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 var (
 	forumStems    = withEscaped(words.Of("url.forum-stem"))
+	forumLinks    = words.PartsOf("part.forum-link")
 	forumWords    = words.SetOf("url.forum")
 	threadWords   = words.SetOf("url.thread")
 	threadFolders = words.SetOf("url.thread-folder")
@@ -99,9 +100,7 @@ func BoardFolder(url string) string {
 }
 
 // HintsAtForum is a quick look at a link, as written, for the commonest words of forums.
-func HintsAtForum(href string) bool {
-	return strings.Contains(href, "forum") || strings.Contains(href, "board") || strings.Contains(href, "thread")
-}
+func HintsAtForum(href string) bool { return forumLinks.In(href) }
 
 // NamesForum reports whether a URL ends in a word such as "forum" or "boards".
 func NamesForum(url string) bool {

@@ -140,3 +140,26 @@ func (s *Set) Has(word string) bool { return s.mayHave(word) && s.words[word] }
 
 // HasFolded reports whether the set holds an ASCII word, in whatever case.
 func (s *Set) HasFolded(word string) bool { return s.mayHave(word) && s.words[strings.ToLower(word)] }
+
+// Parts are ASCII words to be found inside names, as "crumb" is in "breadCrumbs".
+type Parts []string
+
+// PartsOf returns a meaning's words as parts.
+func PartsOf(meaning string) Parts { return Of(meaning) }
+
+// In reports whether a name holds one of the parts, with or without a capital.
+func (parts Parts) In(name string) bool {
+	for _, part := range parts {
+		for rest := name; len(rest) >= len(part); {
+			at := strings.Index(rest[1:], part[1:])
+			if at < 0 {
+				break
+			}
+			if rest[at]|0x20 == part[0] {
+				return true
+			}
+			rest = rest[at+1:]
+		}
+	}
+	return false
+}

@@ -16,7 +16,7 @@ func TestListsCanBeMatched(t *testing.T) {
 			t.Errorf("%s.txt: %q is a meaning of neither en.txt nor any.txt", lists[0].Language, meaning)
 		}
 		group, _, _ := strings.Cut(meaning, ".")
-		wantsASCII := group == "route" || group == "class" || group == "url" && meaning != "url.forum-stem"
+		wantsASCII := group == "route" || group == "class" || group == "part" || group == "url" && meaning != "url.forum-stem"
 		for _, list := range lists {
 			for _, word := range list.Words() {
 				if word != norm.NFC.String(strings.ToLower(word)) {
@@ -52,6 +52,14 @@ func TestSet(t *testing.T) {
 	s := SetOf("url.user")
 	if !s.Has("mitglied") || s.Has("Mitglied") || !s.HasFolded("MITGLIED") || s.HasFolded("mitglief") || s.Has("") {
 		t.Error("the set does not hold exactly its words")
+	}
+}
+
+func TestParts(t *testing.T) {
+	for name, want := range map[string]bool{"crumb": true, "breadCrumbs": true, "rumba crumb": true, "nav": true, "rumb": false, "rumba": false, "": false} {
+		if got := (Parts{"crumb", "nav"}).In(name); got != want {
+			t.Errorf("In(%q) = %v", name, got)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/post/signature"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
+	"github.com/threadmill/threadmill/internal/text/words"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -99,7 +100,7 @@ func (l *Layout) followsAuthor(c *column) bool {
 // a class such as "has-signature" is none, nor is the card that signs an answer.
 func (l *Layout) isSignature(c *column) bool {
 	return c.class.Has(hints.Signature) && c.parent.parent != nil && !slices.ContainsFunc(l.dates, c.holds) &&
-		(signature.IsNamed(c.class) || strings.Contains(c.label.class, "ignature") && len(c.children) < 3)
+		(signature.IsNamed(c.class) || signatureNames.In(c.label.class) && len(c.children) < 3)
 }
 
 // startsWithRule reports a column whose cells all begin with the rule over a signature.
@@ -124,3 +125,5 @@ func (p *Page) isAfterText(b, previous block, stamps []tree.Node) bool {
 	return own == others && own > 0 && p.End(previous.node) <= b.node && previous.score > b.score/3 &&
 		!p.Class(b.node).Has(hints.Body) && p.TextIn(wrapper.Range{Start: p.End(previous.node), End: b.node}) < shortLine/3
 }
+
+var signatureNames = words.PartsOf("part.signature")

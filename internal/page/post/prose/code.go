@@ -16,7 +16,7 @@ func isCode(t *tree.Tree, n tree.Node, class hints.Class) bool {
 	if tag := t.Tag(n); tag == atom.Pre || tag == atom.Code {
 		return true
 	}
-	return t.IsBlock(n) && (class&(hints.Code|hints.Quote) == hints.Code && !strings.Contains(t.Attr(n, "class"), "poiler") || strings.Contains(t.Attr(n, "style"), "monospace"))
+	return t.IsBlock(n) && (class&(hints.Code|hints.Quote) == hints.Code && !spoilerNames.In(t.Attr(n, "class")) || strings.Contains(t.Attr(n, "style"), "monospace"))
 }
 
 // isPlainPost reports a pre that is the whole post and has no sign of code: a

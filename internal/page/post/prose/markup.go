@@ -15,6 +15,8 @@ import (
 	"github.com/threadmill/threadmill/tree"
 )
 
+var spoilerNames, indentNames = words.PartsOf("part.spoiler"), words.PartsOf("part.indent")
+
 // marked renders an element's children between the marks that say what it means.
 func (w *walker) marked(n tree.Node, class hints.Class, code bool) {
 	if tag := w.t.Tag(n); (tag == atom.Table || tag == atom.Tr) && w.tablePart(n) {
@@ -62,7 +64,7 @@ func (w *walker) meaning(n tree.Node, class hints.Class, code bool) markdown.Mar
 		}
 	case tag == atom.Ul && isNumbered(w.t, n):
 		m = markdown.Mark{Kind: markdown.Numbers, N: 1}
-	case tag == atom.Blockquote && (wrapsBody(w.t, w.body, n, class) || class.Has(hints.Body) || strings.Contains(w.t.Attr(n, "class"), "indent")):
+	case tag == atom.Blockquote && (wrapsBody(w.t, w.body, n, class) || class.Has(hints.Body) || indentNames.In(w.t.Attr(n, "class"))):
 	default:
 		if m.Kind = kindOf(tag); m.Kind == markdown.Heading {
 			m.N = int(w.t.Name(n)[1] - '0')
@@ -112,7 +114,7 @@ func (w *walker) appendStyles(marks []markdown.Mark, n tree.Node) []markdown.Mar
 			marks = append(marks, markdown.Mark{Kind: kind})
 		}
 	}
-	add(markdown.Spoiler, strings.Contains(names, "poiler") || strings.Contains(w.t.Name(n), "spoiler"))
+	add(markdown.Spoiler, spoilerNames.In(names) || spoilerNames.In(w.t.Name(n)))
 	add(markdown.Struck, strings.Contains(style, "line-through") || strings.Contains(names, "line-through") || strings.Contains(names, "strike") || isBBCode(names, 's'))
 	if w.t.IsBlock(n) {
 		return marks // its style is mostly the forum's own

@@ -289,7 +289,7 @@ func (w *walker) isFurniture(n tree.Node, class hints.Class) bool {
 func (w *walker) isSpoiler(n tree.Node) bool {
 	const reach = 3
 	for up := 0; up < reach && n > w.body; up, n = up+1, w.t.Parent(n) {
-		if strings.Contains(w.t.Attr(n, "class"), "poiler") {
+		if spoilerNames.In(w.t.Attr(n, "class")) {
 			return true
 		}
 	}

@@ -94,7 +94,7 @@ func (w *walker) isQuote(n tree.Node, class hints.Class) bool {
 	switch w.t.Tag(n) {
 	case atom.Blockquote:
 		// Some software indents with a blockquote, or wraps each post in one.
-		return !strings.Contains(w.t.Attr(n, "class"), "indent") && !class.Has(hints.Body) && !wrapsBody(w.t, w.body, n, class) && !w.isCitation(n)
+		return !indentNames.In(w.t.Attr(n, "class")) && !class.Has(hints.Body) && !wrapsBody(w.t, w.body, n, class) && !w.isCitation(n)
 	case atom.Div, atom.Aside, atom.Table, atom.Td, atom.Fieldset, atom.Dl, atom.Figure, atom.Section:
 		return class.Has(hints.Quote) || w.isHeaderAndPassage(n) || w.repeatsEarlierPost(n)
 	case atom.Details:
