@@ -62,6 +62,7 @@ linters:
             - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure}/**"
             - "!$test"
           deny:
+            - pkg: github.com/threadmill/threadmill/internal/output/boards
             - pkg: github.com/threadmill/threadmill/internal/output/mask
             - pkg: github.com/threadmill/threadmill/internal/output/pseudonym
             - pkg: github.com/threadmill/threadmill/internal/output/report
@@ -70,7 +71,7 @@ linters:
         8-job:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure,output/boards,output/mask,output/pseudonym,output/report,explore}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/job
@@ -78,7 +79,7 @@ linters:
         9-commands:
           files:
             - "${base-path}/{forum,tree,archive,extract,classify,induce,crawl,datasets,evaluate}/**"
-            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure,output/mask,output/pseudonym,output/report,explore,job,live}/**"
+            - "${base-path}/internal/{version,saved,text,disk,output/table,page,scan,site,examples,measure,output/boards,output/mask,output/pseudonym,output/report,explore,job,live}/**"
             - "!$test"
           deny:
             - pkg: github.com/threadmill/threadmill/internal/cli

@@ -16,7 +16,8 @@ and scores the results. With --truth it measures posts, their fields, page
 types, entry discovery, crawls and the wrapper classes. Without it, crawls are
 only estimated from the run's own page types.
 
-The figures go to DIR/report.html, DIR/report.json and the metrics table.
+The figures go to DIR/report.html, DIR/report.json and the metrics table, and
+as CSV and LaTeX to DIR/paper. Over several sites, shares have 95% intervals.
 docs/evaluation.md defines them, and the format of the files.`
 
 const evaluateExamples = `  threadmill evaluate --out results --truth truth.jsonl crawl.warc.gz
@@ -34,6 +35,7 @@ func newEvaluateCommand() *cobra.Command {
 	var learnPages int
 	f := cmd.Flags()
 	f.StringVar(&files.Truth, "truth", "", "score against the labels in this `FILE` of JSON Lines")
+	f.Float64Var(&files.Match, "match", score.DefaultMatch, "the word `F1` at which two posts match")
 	f.IntVar(&learnPages, "learn-pages", 0, "let every crawler learn from at most `N` pages (default: what its method takes)")
 	f.Var(namedFiles(files.Fetches), "fetches", "score another crawler's `NAME=FILE` of URLs, in fetch order (repeatable)")
 	f.Var(namedFiles(files.Predictions), "predictions", "score another extractor's `NAME=FILE`, in the truth format (repeatable)")
@@ -48,6 +50,9 @@ func newEvaluateCommand() *cobra.Command {
 		}
 		if f.Changed("truth") && files.Truth == "" {
 			return usageErrorf("--truth needs the name of a file")
+		}
+		if !(0 < files.Match && files.Match <= 1) {
+			return usageErrorf("--match must be above 0 and at most 1, as in 0.8")
 		}
 		if err := files.Check(); err != nil {
 			return usageError{err}

@@ -76,7 +76,7 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 		return err
 	}
 	defer index.Close()
-	hits, total, err := index.Search(cmd.Context(), query, 0, f.limit)
+	result, err := index.Search(cmd.Context(), query, 0, f.limit)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 	if isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" {
 		highlight = [2]string{"\x1b[1;33m", "\x1b[0m"}
 	}
-	for _, hit := range hits {
+	for _, hit := range result.Hits {
 		if !f.json {
 			printHit(out, hit, highlight)
 		} else if err := printHitJSON(out, hit); err != nil {
@@ -94,8 +94,24 @@ func (f searchFlags) run(cmd *cobra.Command, dir string) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %s\n", len(hits), counted(total, "matching post"))
+	fmt.Fprintf(cmd.ErrOrStderr(), "%d of %s\n", len(result.Hits), counted(result.Total, "matching post"))
+	f.explainUnknown(cmd.ErrOrStderr(), result)
 	return nil
+}
+
+func (f searchFlags) explainUnknown(w io.Writer, result search.Result) {
+	switch {
+	case result.UnknownSite:
+		fmt.Fprintf(w, "No post is on the site %q.\n", f.Site)
+	case result.UnknownAuthor:
+		fmt.Fprintf(w, "No post is by %q.\n", f.Author)
+	}
+	if len(result.Suggestions) > 0 {
+		fmt.Fprintln(w, "These names hold it:")
+	}
+	for _, s := range result.Suggestions {
+		fmt.Fprintf(w, "  %s (%s)\n", inert(s.Name), counted(s.Posts, "post"))
+	}
 }
 
 // indexProgress shows the building of an index as run shows its stages.
@@ -125,7 +141,7 @@ func markSnippet(fragments []search.Fragment, highlight [2]string) string {
 func printHit(w io.Writer, hit search.Hit, highlight [2]string) {
 	byline := cmp.Or(hit.Author, "unknown author")
 	if hit.PostedAt != nil {
-		byline += ", " + table.Time(*hit.PostedAt).Format(time.DateOnly)
+		byline += ", " + table.Day(*hit.PostedAt, hit.Precision)
 	}
 	fmt.Fprintf(w, "%s (%s)\n  %s\n  %s\n\n", inert(cmp.Or(hit.ThreadTitle, "Untitled thread")), inert(byline),
 		markSnippet(hit.Snippet, highlight), inert(cmp.Or(hit.Permalink, hit.PageURL)))
@@ -152,11 +168,12 @@ func printHitJSON(w io.Writer, hit search.Hit) error {
 		ThreadTitle *string `json:"thread_title"`
 		Author      *string `json:"author"`
 		PostedAt    *string `json:"posted_at"`
+		Precision   *string `json:"posted_at_precision"`
 		URL         string  `json:"url"`
 		Snippet     string  `json:"snippet"`
 		Text        *string `json:"text"`
 	}{
-		hit.PostID, hit.Score, hit.Site, hit.ThreadID, orNull(hit.ThreadTitle), orNull(hit.Author), orNull(postedAt),
+		hit.PostID, hit.Score, hit.Site, hit.ThreadID, orNull(hit.ThreadTitle), orNull(hit.Author), orNull(postedAt), orNull(hit.Precision),
 		cmp.Or(hit.Permalink, hit.PageURL), markSnippet(hit.Snippet, [2]string{"**", "**"}), orNull(hit.Text),
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/internal/disk/store"
+	"github.com/threadmill/threadmill/internal/output/report"
 	"github.com/threadmill/threadmill/internal/output/table"
 	"github.com/threadmill/threadmill/internal/version"
 )
@@ -247,7 +248,7 @@ func (j *job) removeOwnFiles(stale func(name string) bool) error {
 }
 
 func isOwnFile(name string) bool {
-	return isOwnPart(name) ||
+	return isOwnPart(name) || report.IsPaperFile(name) ||
 		slices.Contains([]string{table.ManifestFile, table.LoadSQLFile, table.ReportHTMLFile, table.ReportJSONFile}, name)
 }
 

@@ -18,13 +18,14 @@ func (j *job) report(ctx context.Context, totals *partSet) error {
 		return err
 	}
 	r, err := report.Build(report.Tables{
-		Manifest: j.manifest,
-		Sites:    finishedRows(ctx, j, table.Sites),
-		Boards:   finishedRows(ctx, j, table.Table[report.Board]{Name: table.Boards.Name}),
-		Threads:  finishedRows(ctx, j, table.Table[report.Thread]{Name: table.Threads.Name}),
-		Errors:   finishedRows(ctx, j, table.Errors),
-		Metrics:  finishedRows(ctx, j, table.Metrics),
-		Scores:   scores,
+		Manifest:  j.manifest,
+		Sites:     finishedRows(ctx, j, table.Sites),
+		Boards:    finishedRows(ctx, j, table.Boards),
+		Threads:   finishedRows(ctx, j, table.Table[report.Thread]{Name: table.Threads.Name}),
+		Errors:    finishedRows(ctx, j, table.Errors),
+		Metrics:   finishedRows(ctx, j, table.Metrics),
+		Scores:    scores,
+		Reference: j.Reference,
 	})
 	if err != nil {
 		return err
@@ -39,6 +40,13 @@ func (j *job) report(ctx context.Context, totals *partSet) error {
 	json, jsonErr := r.JSON()
 	if err := errors.Join(htmlErr, jsonErr); err != nil {
 		return err
+	}
+	if j.Reference != nil {
+		for name, content := range r.Paper() {
+			if err := store.WriteFile(j.out, name, content); err != nil {
+				return err
+			}
+		}
 	}
 	if err := store.WriteFile(j.out, table.ReportJSONFile, json); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (s *site) compareWrappers(ctx context.Context, l *loader) error {
 	if len(pages) == 0 {
 		return nil
 	}
-	for _, result := range benchmark.Run(pages) {
+	for _, result := range benchmark.Run(pages, s.Reference.Match()) {
 		add := func(measure string, value float64) {
 			s.addMetrics(table.Metric{Site: s.captures.Name, Task: fmt.Sprint(score.TaskWrappers, result.Examples),
 				Method: result.Class, Measure: measure, Value: value, Basis: score.Measured})

@@ -33,6 +33,9 @@ func terms(text string) iter.Seq[term] {
 			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && (start >= 0 || isUnspaced(r))
 			switch {
 			case !inWord:
+				if start >= 0 {
+					i += len(signsOfName(text[start:i], text[i:]))
+				}
 				if !flush(i) {
 					return
 				}
@@ -49,6 +52,24 @@ func terms(text string) iter.Seq[term] {
 		}
 		flush(len(text))
 	}
+}
+
+// signsOfName returns the signs after a lone letter that make it a name, as in
+// C++, F# and A+, but not a sum, as in a+b.
+func signsOfName(word, after string) string {
+	if len(word) != 1 || !unicode.IsLetter(rune(word[0])) {
+		return ""
+	}
+	if strings.HasPrefix(after, "++") {
+		return "++"
+	}
+	if strings.IndexAny(after, "+#") != 0 {
+		return ""
+	}
+	if next, _ := utf8.DecodeRuneInString(after[1:]); !isUnspaced(next) && (unicode.IsLetter(next) || unicode.IsDigit(next)) {
+		return ""
+	}
+	return after[:1]
 }
 
 func isUnspaced(r rune) bool {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/blevesearch/bleve/v2"
@@ -39,6 +38,7 @@ type Post struct {
 	Permalink   string `parquet:"permalink,optional"`
 	Author      string `parquet:"author,optional"`
 	PostedAt    *int64 `parquet:"posted_at,timestamp(microsecond:local)"`
+	Precision   string `parquet:"posted_at_precision,optional"`
 	Text        string `parquet:"text,optional"`
 }
 
@@ -47,6 +47,8 @@ const (
 	textField   = "text"
 	siteField   = "site"
 	authorField = "author"
+	// rollField has a rollEntry for each author on each site, to look names up in.
+	rollField = "roll"
 	// periodField has a post's year, month and day as terms. A range is a few
 	// of those, and they take a fifth of the terms of a numeric field.
 	periodField = "period"
@@ -62,7 +64,7 @@ func newMapping() mapping.IndexMapping {
 	post := bleve.NewDocumentStaticMapping()
 	post.AddFieldMappingsAt(textField, &mapping.FieldMapping{Type: "text", Analyzer: analyzerName, Index: true, IncludeTermVectors: true})
 	post.AddFieldMappingsAt(postField, &mapping.FieldMapping{Type: "text", Analyzer: keyword.Name, Store: true})
-	for _, name := range []string{siteField, authorField, periodField} {
+	for _, name := range []string{siteField, authorField, rollField, periodField} {
 		post.AddFieldMappingsAt(name, &mapping.FieldMapping{Type: "text", Analyzer: keyword.Name, Index: true})
 	}
 	m := bleve.NewIndexMapping()
@@ -77,7 +79,8 @@ func newDocument(post Post) (map[string]any, error) {
 		document[textField] = post.ThreadTitle + "\n" + post.Text
 	}
 	if post.Author != "" {
-		document[authorField] = fold(post.Author)
+		name := tidyName(post.Author)
+		document[authorField], document[rollField] = name, rollEntry(name, post.Site)
 	}
 	if post.PostedAt != nil {
 		t := table.Time(*post.PostedAt)
@@ -135,7 +138,8 @@ func fill(ctx context.Context, shard bleve.Builder, posts *seek.Table, rows seek
 			progress(row)
 		}
 		document, err := newDocument(post)
-		if err := cmp.Or(err, shard.Index(strconv.FormatInt(row, 10), document)); err != nil {
+		// The ids sort as the rows do.
+		if err := cmp.Or(err, shard.Index(fmt.Sprintf("%012d", row), document)); err != nil {
 			return err
 		}
 		row++

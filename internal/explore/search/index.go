@@ -21,7 +21,7 @@ import (
 const (
 	// formatVersion is part of an index's name, so that another release builds
 	// its own. It changes with the fields or the analyzer.
-	formatVersion = 1
+	formatVersion = 2
 	indexPrefix   = "posts-index-"
 )
 

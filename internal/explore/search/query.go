@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,8 +26,9 @@ type Request struct {
 
 // A Query is a Request that makes sense.
 type Query struct {
-	wanted []clause
-	query  query.Query
+	wanted, excluded []clause
+	site, author     string
+	periods          []string // nil if any date will do
 }
 
 // A clause is a run of terms, or the beginning of one term.
@@ -41,28 +43,49 @@ const minPrefix = 3
 
 // Parse checks a request. Its errors are for the person who typed it.
 func Parse(r Request) (*Query, error) {
-	filters, err := r.filters()
-	if err != nil {
+	q := &Query{site: siteName(r.Site), author: tidyName(r.Author)}
+	var err error
+	if q.periods, err = r.periods(); err != nil {
 		return nil, err
 	}
-	q, all := new(Query), bleve.NewBooleanQuery()
 	for _, c := range splitClauses(r.Text) {
 		switch {
 		case c.prefix && len([]rune(c.terms[0])) < minPrefix:
 			return nil, fmt.Errorf("%s* is too short: a prefix needs %d letters", c.terms[0], minPrefix)
 		case c.excluded:
-			all.AddMustNot(c.query())
+			q.excluded = append(q.excluded, c)
 		default:
-			all.AddMust(c.query())
 			q.wanted = append(q.wanted, c)
 		}
 	}
-	if len(q.wanted)+len(filters) == 0 {
+	if len(q.wanted)+len(q.site)+len(q.author)+len(q.periods) == 0 {
 		return nil, errors.New("nothing to search for: give a word, or a site, an author or a date")
 	}
-	all.AddMust(filters...)
-	q.query = all
 	return q, nil
+}
+
+// Ranked reports whether the query has words to rank posts by.
+func (q *Query) Ranked() bool { return len(q.wanted) > 0 }
+
+// compile takes the spellings that the query's author stands for.
+func (q *Query) compile(authors []string) query.Query {
+	all := bleve.NewBooleanQuery()
+	for _, c := range q.wanted {
+		all.AddMust(c.query())
+	}
+	for _, c := range q.excluded {
+		all.AddMustNot(c.query())
+	}
+	if q.site != "" {
+		all.AddMust(anyOf(siteField, q.site))
+	}
+	if q.author != "" {
+		all.AddMust(anyOf(authorField, authors...))
+	}
+	if q.periods != nil {
+		all.AddMust(anyOf(periodField, q.periods...))
+	}
+	return all
 }
 
 func isQuote(r rune) bool { return strings.ContainsRune(`"“”„«»`, r) }
@@ -110,24 +133,33 @@ func (c clause) startsAt(found []term) bool {
 	return slices.EqualFunc(found[:min(len(found), len(c.terms))], c.terms, func(t term, text string) bool { return t.text == text })
 }
 
-// filterTerm matches a term and adds nothing to the score.
-func filterTerm(field, term string) query.Query {
-	return &query.TermQuery{Term: term, FieldVal: field, BoostVal: new(query.Boost(0))}
+// anyOf matches one of the terms, and adds nothing to the score.
+func anyOf(field string, terms ...string) query.Query {
+	either := bleve.NewDisjunctionQuery()
+	for _, term := range terms {
+		either.AddQuery(&query.TermQuery{Term: term, FieldVal: field, BoostVal: new(query.Boost(0))})
+	}
+	if len(terms) == 1 {
+		return either.Disjuncts[0]
+	}
+	return either
 }
 
-func (r Request) filters() ([]query.Query, error) {
-	var filters []query.Query
-	if site := strings.TrimSpace(r.Site); site != "" {
-		if !strings.Contains(site, "://") {
-			site = "https://" + site
-		}
-		filters = append(filters, filterTerm(siteField, urls.Site(site)))
+// siteName takes a host or a URL.
+func siteName(typed string) string {
+	if typed = strings.TrimSpace(typed); typed == "" {
+		return ""
 	}
-	if author := strings.TrimSpace(r.Author); author != "" {
-		filters = append(filters, filterTerm(authorField, fold(author)))
+	address := typed
+	if !strings.Contains(typed, "://") {
+		address = "https://" + typed
 	}
-	if r.Since == "" && r.Until == "" {
-		return filters, nil
+	return cmp.Or(urls.Site(address), typed)
+}
+
+func (r Request) periods() ([]string, error) {
+	if strings.TrimSpace(r.Since+r.Until) == "" {
+		return nil, nil
 	}
 	start, _, sinceErr := parsePeriod(r.Since, "1900")
 	_, end, untilErr := parsePeriod(r.Until, "2099")
@@ -137,11 +169,7 @@ func (r Request) filters() ([]query.Query, error) {
 	if !start.Before(end) {
 		return nil, errors.New("the period ends before it begins")
 	}
-	periods := bleve.NewDisjunctionQuery()
-	for _, term := range cover(start, end) {
-		periods.AddQuery(filterTerm(periodField, term))
-	}
-	return append(filters, periods), nil
+	return cover(start, end), nil
 }
 
 var periods = [...]struct {
@@ -155,7 +183,7 @@ func parsePeriod(text, ifEmpty string) (start, end time.Time, err error) {
 		text = ifEmpty
 	}
 	for _, p := range periods {
-		if start, err := time.Parse(p.layout, text); err == nil {
+		if start, err := time.Parse(p.layout, strings.ReplaceAll(text, "/", "-")); err == nil {
 			return start, start.AddDate(p.years, p.months, p.days), nil
 		}
 	}

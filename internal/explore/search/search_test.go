@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,14 +30,14 @@ func find(tb testing.TB, index *Index, r Request) (ids []string, total int64) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	hits, total, err := index.Search(tb.Context(), q, 0, 10)
+	result, err := index.Search(tb.Context(), q, 0, 10)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	for _, hit := range hits {
+	for _, hit := range result.Hits {
 		ids = append(ids, hit.PostID)
 	}
-	return ids, total
+	return ids, result.Total
 }
 
 func TestSearch(t *testing.T) {
@@ -70,6 +71,54 @@ func TestSearch(t *testing.T) {
 		}
 		if ids, total := find(t, index, Request{Text: "wind"}); len(ids) != 10 || total != tabletest.LongThread {
 			t.Errorf("shards of %d: %d of %d hits", size, len(ids), total)
+		}
+	}
+}
+
+func TestFiltersAlonePageThroughEveryMatch(t *testing.T) {
+	for _, size := range []int{shardPosts, 50} {
+		index := open(t, tabletest.Sample(t), Options{shardPosts: size})
+		q, _ := Parse(Request{Author: "cy", Site: tabletest.Kites})
+		var positions []int
+		for skip := 0; skip < 2*tabletest.LongThread; skip += 35 {
+			result, err := index.Search(t.Context(), q, skip, 35)
+			if err != nil || result.Total != tabletest.LongThread {
+				t.Fatalf("shards of %d, from %d: a total of %d, %v", size, skip, result.Total, err)
+			}
+			for _, hit := range result.Hits {
+				positions = append(positions, int(hit.Position))
+			}
+		}
+		if !slices.IsSorted(positions) || len(positions) != tabletest.LongThread || len(slices.Compact(positions)) != tabletest.LongThread {
+			t.Errorf("shards of %d: posts %v", size, positions)
+		}
+	}
+}
+
+func TestNamesAndSigns(t *testing.T) {
+	dir := tabletest.Empty(t)
+	tabletest.Add(t, dir, table.Posts,
+		table.Post{PostID: "1", Site: "one.example", Author: "René", Text: "Written in C++17."},
+		table.Post{PostID: "2", Site: "one.example", Author: "Rene", Text: "Plain C, with a+b."},
+		table.Post{PostID: "3", Site: "one.example", Author: "Irene  Zoë", Text: "(C#) or c++?"},
+		table.Post{PostID: "4", Site: "two.example", Author: "Irene Zoë", Text: "用C#写的"})
+	index := open(t, dir, Options{shardPosts: 3})
+	for request, want := range map[Request]string{
+		{Author: "René"}: "1", {Author: "Rene\u0301"}: "1", {Author: "RENÉ"}: "1", {Author: "rene"}: "2", {Author: " irene zoe"}: "3 4",
+		{Text: "C++"}: "1 3", {Text: "c++17"}: "1", {Text: "c#"}: "3 4", {Text: "C"}: "2", {Text: "a b"}: "2",
+		{Author: "ren"}:                      "[{Irene Zoë 2} {Rene 1} {René 1}]",
+		{Author: "ren", Site: "two.example"}: "[{Irene Zoë 1}]",
+		{Author: "René", Site: "one"}:        "[{one.example 3}]",
+		{Author: "René", Text: "plain"}:      "[]",
+	} {
+		q, _ := Parse(request)
+		result, err := index.Search(t.Context(), q, 0, 10)
+		got := fmt.Sprint(result.Suggestions)
+		if ids, _ := find(t, index, request); ids != nil {
+			got = strings.Join(slices.Sorted(slices.Values(ids)), " ")
+		}
+		if got != want || err != nil {
+			t.Errorf("%+v gives %s, %v; want %s", request, got, err, want)
 		}
 	}
 }

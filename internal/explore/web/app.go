@@ -1,9 +1,11 @@
 // Package web is the application behind "threadmill serve". Its pages are
 // rendered on the server from the tables of an output folder, and have no
-// scripts. Text from archives reaches them only through html/template.
+// scripts. Text from archives reaches them only through html/template, or as
+// Markdown through a sanitiser.
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -82,7 +84,7 @@ func (a *App) route() {
 		"/site/{site}/links":                       a.linksPage,
 		"/site/{site}/flips":                       a.flipsPage,
 		"/site/{site}/regexes":                     a.regexesPage,
-		"/":                                        func(*http.Request) (*page, error) { return nil, notFound("page") },
+		"/":                                        otherPage,
 	} {
 		a.mux.HandleFunc("GET "+pattern, a.handler(build))
 	}
@@ -124,6 +126,18 @@ type statusError struct {
 
 func notFound(what string) error {
 	return statusError{fmt.Errorf("this folder has no such %s", what), http.StatusNotFound}
+}
+
+// otherPage forgives a slash at the end of an address.
+func otherPage(r *http.Request) (*page, error) {
+	path, slashed := strings.CutSuffix(r.URL.EscapedPath(), "/")
+	if !slashed {
+		return nil, notFound("page")
+	}
+	if r.URL.RawQuery != "" {
+		path += "?" + r.URL.RawQuery
+	}
+	return &page{redirect: path}, nil
 }
 
 // A pageFunc gathers what a page shows.
@@ -176,5 +190,8 @@ func (a *App) report(w http.ResponseWriter, _ *http.Request) {
 	}
 	w.Header().Set("Content-Security-Policy", reportPolicy)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	// The file has no such links, since it is also opened without a server.
+	const wayBack = `<nav class="app" aria-label="Main"><a href="/">← Sites</a> · <a href="/search">Search</a></nav>`
+	html = bytes.Replace(html, []byte("<main>"), []byte("<main>"+wayBack), 1)
 	_, _ = w.Write(html) // fails only if the browser has left
 }

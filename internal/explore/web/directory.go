@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/threadmill/threadmill/internal/explore/seek"
+	"github.com/threadmill/threadmill/internal/output/boards"
 	"github.com/threadmill/threadmill/internal/output/table"
 )
 
@@ -14,22 +15,23 @@ import (
 // as a tree, and its threads by board and date. It takes a few words a thread.
 type directory struct {
 	site    string
-	boards  []*board // each followed by its descendants
-	byID    map[string]*board
+	forums  []forumRow
+	boards  *boards.Tree
 	threads []threadRow // the last modified first
 }
 
-type board struct {
-	table.Board
-	Children   []*board
-	Depth      int
-	PostsFound int64
+// A forumRow leaves out the model and the regexes.
+type forumRow struct {
+	BasePath string   `parquet:"base_path"`
+	Kind     string   `parquet:"kind,optional"`
+	Quality  *float64 `parquet:"quality"`
+	Warnings []string `parquet:"warnings,list"`
 }
 
 type threadRow struct {
 	row      int64
 	modified int64
-	board    *board
+	board    *boards.Board
 	captured bool
 }
 
@@ -48,53 +50,22 @@ func (c *directoryCache) get(folder *seek.Folder, site string) (*directory, erro
 			return d, nil
 		}
 	}
-	d := &directory{site: site, byID: map[string]*board{}}
-	if err := cmp.Or(d.readBoards(folder), d.readThreads(folder)); err != nil {
+	forums, forumsErr := siteRows[forumRow](folder, folder.Sites, site)
+	rows, boardsErr := siteRows[table.Board](folder, folder.Boards, site)
+	d := &directory{site: site, forums: forums, boards: boards.New(rows)}
+	if err := cmp.Or(forumsErr, boardsErr, d.readThreads(folder)); err != nil {
 		return nil, err
 	}
 	c.recent = append([]*directory{d}, c.recent[:min(len(c.recent), kept-1)]...)
 	return d, nil
 }
 
-func (d *directory) readBoards(folder *seek.Folder) error {
-	rows, err := folder.Site(folder.Boards, d.site)
+func siteRows[R any](folder *seek.Folder, t *seek.Table, site string) ([]R, error) {
+	rows, err := folder.Site(t, site)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var all []*board
-	for row, err := range seek.Rows[table.Board](folder.Boards, rows) {
-		if err != nil {
-			return err
-		}
-		d.byID[row.BoardID] = &board{Board: row}
-		all = append(all, d.byID[row.BoardID])
-	}
-	slices.SortStableFunc(all, func(x, y *board) int { return cmp.Compare(x.Name, y.Name) })
-	var roots []*board
-	for _, b := range all {
-		if parent := d.byID[b.ParentID]; parent != nil {
-			parent.Children = append(parent.Children, b)
-		} else {
-			roots = append(roots, b)
-		}
-	}
-	// Boards that name each other as parents are below no root.
-	placed := map[*board]bool{}
-	for _, b := range append(roots, all...) {
-		d.place(b, 0, placed)
-	}
-	return nil
-}
-
-func (d *directory) place(b *board, depth int, placed map[*board]bool) {
-	if placed[b] {
-		return
-	}
-	placed[b], b.Depth = true, depth
-	d.boards = append(d.boards, b)
-	for _, child := range b.Children {
-		d.place(child, depth+1, placed)
-	}
+	return seek.Collect[R](t, rows)
 }
 
 func (d *directory) readThreads(folder *seek.Folder) error {
@@ -112,24 +83,28 @@ func (d *directory) readThreads(folder *seek.Folder) error {
 		if err != nil {
 			return err
 		}
-		t := threadRow{rows.Start + int64(len(d.threads)), math.MinInt64, d.byID[thread.BoardID], thread.PostsFound > 0}
+		t := threadRow{rows.Start + int64(len(d.threads)), math.MinInt64, d.boards.AddThread(thread.BoardID, thread.PostsFound), thread.PostsFound > 0}
 		if thread.LastModified != nil {
 			t.modified = *thread.LastModified
 		}
-		if t.board != nil {
-			t.board.PostsFound += thread.PostsFound
-		}
 		d.threads = append(d.threads, t)
 	}
+	d.boards.Settle()
 	slices.SortFunc(d.threads, func(x, y threadRow) int {
 		return cmp.Or(cmp.Compare(y.modified, x.modified), cmp.Compare(x.row, y.row))
 	})
 	return nil
 }
 
+// forum returns the forum at a base path. The first release wrote none for a
+// thread, and nothing that differs between forums either.
+func (d *directory) forum(basePath string) forumRow {
+	return d.forums[max(slices.IndexFunc(d.forums, func(f forumRow) bool { return f.BasePath == basePath }), 0)]
+}
+
 // trail returns links to a board's ancestors and to the board.
 func (d *directory) trail(id string) []link {
-	b := d.byID[id]
+	b := d.boards.ByID[id]
 	if b == nil {
 		return nil
 	}
@@ -139,6 +114,3 @@ func (d *directory) trail(id string) []link {
 	}
 	return append(d.trail(b.ParentID), own)
 }
-
-// Title is the board's name, or a stand-in.
-func (b *board) Title() string { return cmp.Or(b.Name, "Unnamed board") }

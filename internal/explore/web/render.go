@@ -36,7 +36,8 @@ type link struct{ Text, URL string }
 
 func parseTemplates() (map[string]*template.Template, error) {
 	layout, err := template.New("layout.html").Funcs(template.FuncMap{
-		"number": number, "plural": plural, "when": when, "path": sitePath, "isWeb": isWeb, "short": shortURL, "share": share,
+		"number": number, "plural": plural, "path": sitePath, "isWeb": isWeb, "short": shortURL, "share": share,
+		"when": dated(table.When), "day": dated(table.Day), "markdown": renderMarkdown,
 		"deref": func(b *bool) bool { return b != nil && *b },
 		"link":  func(text, url string) link { return link{text, url} },
 	}).ParseFS(assets, "templates/layout.html")
@@ -108,21 +109,14 @@ func plural(count any, noun string) string {
 	return "1 " + noun
 }
 
-// when prints a timestamp no more exactly than its precision allows.
-func when(micros *int64, precision string) string {
-	if micros == nil {
-		return unknown
+// dated lets a way to word timestamps take NULL.
+func dated(word func(micros int64, precision string) string) func(*int64, string) string {
+	return func(micros *int64, precision string) string {
+		if micros == nil {
+			return unknown
+		}
+		return word(*micros, precision)
 	}
-	layout := "2006-01-02 15:04"
-	switch precision {
-	case "year":
-		layout = "2006"
-	case "month":
-		layout = "2006-01"
-	case "week", "day":
-		layout = "2006-01-02"
-	}
-	return table.Time(*micros).Format(layout)
 }
 
 // sitePath returns the path of one of a site's pages.

@@ -2,7 +2,9 @@ package web
 
 import (
 	"context"
+	"math"
 	"net/http"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,11 +69,23 @@ type searchBody struct {
 	Indexed, Posts int64 // while the index is built
 
 	Searched bool
-	Hits     []search.Hit
-	Total    int64
+	search.Result
+	// Reachable is how many hits can be paged through.
+	Reachable int64
 }
 
-// deepestHit bounds the paging, since a page costs as much as all before it.
+// With returns the address of the search with a suggested name in place of the unknown one.
+func (b searchBody) With(name string) string {
+	query := url.Values{"q": {b.Text}, "site": {b.Site}, "author": {b.Author}, "since": {b.Since}, "until": {b.Until}}
+	if b.UnknownSite {
+		query.Set("site", name)
+	} else {
+		query.Set("author", name)
+	}
+	return "/search?" + query.Encode()
+}
+
+// deepestHit bounds the paging of ranked hits, where a page costs as much as all before it.
 const deepestHit = 500 * searchHits
 
 func (a *App) searchPage(r *http.Request) (*page, error) {
@@ -93,9 +107,14 @@ func (a *App) searchPage(r *http.Request) (*page, error) {
 		body.Indexed, body.Posts, p.Refresh = a.search.done.Load(), a.search.total.Load(), true
 		return p, err
 	}
-	asked := newPager(r, deepestHit, searchHits).skip
-	body.Hits, body.Total, err = index.Search(r.Context(), query, int(asked), searchHits)
-	body.Searched, p.Pager = true, newPager(r, min(body.Total, deepestHit), searchHits)
+	deepest := int64(math.MaxInt32)
+	if query.Ranked() {
+		deepest = deepestHit
+	}
+	asked := newPager(r, deepest, searchHits).skip
+	body.Result, err = index.Search(r.Context(), query, int(asked), searchHits)
+	body.Reachable = min(body.Total, deepest)
+	body.Searched, p.Pager = true, newPager(r, body.Reachable, searchHits)
 	if err == nil && p.Pager.skip != asked {
 		p.redirect = withParameter(r, "page", p.Pager.skip/searchHits+1)
 	}

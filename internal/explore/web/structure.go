@@ -1,12 +1,16 @@
 package web
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/explore/seek"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
 )
 
 // A linkFilter narrows a site's links. Empty fields do not filter.
@@ -96,9 +100,23 @@ func (a *App) flipsPage(r *http.Request) (*page, error) {
 	return &page{template: "flips", Title: "Flip groups", Section: "flips", Pager: pager, Body: flips}, err
 }
 
+// A learnedForum is a forum with its wrappers in words.
+type learnedForum struct {
+	table.Site
+	Wrappers []wrapper.Description
+}
+
 func (a *App) regexesPage(r *http.Request) (*page, error) {
-	forums, pager, err := sitePage[table.Site](a, a.folder.Sites, r)
-	return &page{template: "regexes", Title: "Regexes", Section: "regexes", Pager: pager, Body: forums}, err
+	rows, pager, err := sitePage[table.Site](a, a.folder.Sites, r)
+	var forums []learnedForum
+	for _, row := range rows {
+		var model forum.Model
+		if err := json.Unmarshal([]byte(row.Model), &model); err != nil {
+			return nil, fmt.Errorf("the model of %s: %w", row.Site, err)
+		}
+		forums = append(forums, learnedForum{row, wrapper.Describe(model.Templates)})
+	}
+	return &page{template: "regexes", Title: "Regexes and wrappers", Section: "regexes", Pager: pager, Body: forums}, err
 }
 
 // sitePage returns the current page of a site's rows in a table.

@@ -28,8 +28,6 @@ const (
 	// minExamplePosts keeps pages with a lone post, which show nothing that repeats,
 	// from being examples. maxExamplePosts bounds the time of learning.
 	minExamplePosts, maxExamplePosts = 2, 200
-	// minTextF1 is the word F1 at which a text counts as the labelled one.
-	minTextF1 = 0.95
 
 	authorField, textField = "author", "text"
 )
@@ -63,8 +61,9 @@ type Result struct {
 
 // Run returns a result for each class and number of examples. The first pages
 // are the examples, and all the numbers are tested on the same other pages. At
-// most half are examples, so a small site has fewer results, or none.
-func Run(pages []Page) []Result {
+// most half are examples, so a small site has fewer results, or none. A text
+// counts as the labelled one from a word F1 of match.
+func Run(pages []Page, match float64) []Result {
 	lessons, tests := split(pages[:min(len(pages), MaxPages)])
 	defer func() {
 		for _, p := range slices.Concat(lessons, tests) {
@@ -76,10 +75,10 @@ func Run(pages []Page) []Result {
 		if count > len(lessons) {
 			break
 		}
-		results = append(results, measure(LabelFree, learnWithoutLabels, lessons[:count], tests))
+		results = append(results, measure(LabelFree, learnWithoutLabels, lessons[:count], tests, match))
 		for _, class := range examples.All() {
 			learn := func(pages []parsed) (extractor, error) { return learnFromLabels(class, pages) }
-			results = append(results, measure(class.Name, learn, lessons[:count], tests))
+			results = append(results, measure(class.Name, learn, lessons[:count], tests, match))
 		}
 	}
 	return results
@@ -121,7 +120,7 @@ type extractor func(*tree.Page) values
 
 // measure takes a learner that may return both an extractor and an error, if it
 // learned only a part.
-func measure(class string, learn func([]parsed) (extractor, error), lessons, tests []parsed) Result {
+func measure(class string, learn func([]parsed) (extractor, error), lessons, tests []parsed, match float64) Result {
 	start := time.Now()
 	extract, err := learn(lessons)
 	result := Result{Class: class, Examples: len(lessons), Learned: extract != nil, LearnSeconds: time.Since(start).Seconds()}
@@ -139,7 +138,7 @@ func measure(class string, learn func([]parsed) (extractor, error), lessons, tes
 			want.add(textField, post.Text)
 		}
 		for field := range want { // a field that a page leaves unlabelled cannot be scored
-			right += countRight(field, got[field], want[field])
+			right += countRight(field, got[field], want[field], match)
 			extracted, labelled = extracted+len(got[field]), labelled+len(want[field])
 		}
 	}
@@ -148,8 +147,7 @@ func measure(class string, learn func([]parsed) (extractor, error), lessons, tes
 }
 
 // countRight lets each labelled value make one extracted value right.
-func countRight(field string, got, want []string) int {
-	least := minTextF1
+func countRight(field string, got, want []string, least float64) int {
 	if field == authorField {
 		least = 1
 	}

@@ -23,7 +23,7 @@ func TestScores(t *testing.T) {
 	pages := site(10)
 	// One label in ten of each field is false, on a page that is only tested.
 	pages[9].Posts[0] = truth.Post{Author: "nobody", Text: "never written"}
-	results := Run(pages)
+	results := Run(pages, 0.95)
 	if want := len(exampleCounts) * (len(examples.All()) + 1); len(results) != want {
 		t.Fatalf("%d results, want %d", len(results), want)
 	}
@@ -44,7 +44,7 @@ func TestScores(t *testing.T) {
 func TestAtMostHalfThePagesAreExamples(t *testing.T) {
 	for pages, want := range map[int]int{0: 0, 1: 0, 3: 1, 9: 2} {
 		most := 0
-		for _, r := range Run(site(pages)) {
+		for _, r := range Run(site(pages), 0.95) {
 			most = max(most, r.Examples)
 		}
 		if most != want {

@@ -47,8 +47,7 @@ func (r *Reference) Replays(replays Replays) []table.Metric {
 	s := sheet{pattern: table.Metric{Site: replays.Site, BasePath: replays.BasePath, Basis: m.basis}}
 	for _, crawl := range replays.Crawls {
 		s.about(TaskCrawl, crawl.Method)
-		m.scoreFetches(&s, crawl.Fetches)
-		s.count(LearnPages, crawl.LearnPages)
+		m.scoreFetches(&s, crawl.Fetches).learnedFrom(crawl.LearnPages)
 		s.count(MissingLinks, crawl.Missing)
 	}
 	m.scoreEntries(&s, replays.Entries)
@@ -76,11 +75,11 @@ func under(basePath string, labels []truth.Label) []truth.Label {
 	})
 }
 
-func (m *crawlMap) scoreFetches(s *sheet, fetches []string) {
+func (m *crawlMap) scoreFetches(s *sheet, fetches []string) *CrawlScore {
 	if m.threadPages == 0 {
-		return
+		return nil
 	}
-	c := CrawlScore{sheet: s, size: ForumSize{m.threadPages, m.threads, m.indexPages}}
+	c := &CrawlScore{sheet: s, size: ForumSize{m.threadPages, m.threads, m.indexPages}}
 	useful, threads := map[identity]bool{}, map[string]bool{}
 	for _, url := range fetches {
 		id, ok := m.pages[urlKey(url)]
@@ -92,6 +91,7 @@ func (m *crawlMap) scoreFetches(s *sheet, fetches []string) {
 		}
 	}
 	c.finish()
+	return c
 }
 
 // A ForumSize counts the distinct pages that a crawl should fetch.
@@ -135,8 +135,14 @@ func (c *CrawlScore) point() {
 // Rows ends the crawl, which learned from the given number of pages.
 func (c *CrawlScore) Rows(learnPages int) []table.Metric {
 	c.finish()
-	c.sheet.count(LearnPages, learnPages)
+	c.learnedFrom(learnPages)
 	return c.sheet.rows
+}
+
+// learnedFrom charges a page twice if both learning and the crawl fetched it.
+func (c *CrawlScore) learnedFrom(pages int) {
+	c.sheet.count(LearnPages, pages)
+	c.sheet.share(EffectivenessAll, c.threadPages, c.fetches+pages)
 }
 
 func (c *CrawlScore) finish() {

@@ -60,6 +60,7 @@ const (
 	CoverageAt           = "coverage_at" // a point of the curve
 	Effectiveness        = "effectiveness"
 	EffectivenessThreads = "effectiveness_threads"
+	EffectivenessAll     = "effectiveness_with_learning"
 	EffectivenessBest    = "effectiveness_best"
 	UsefulFetches        = "useful_fetches"
 	Fetches              = "fetches"
@@ -76,6 +77,8 @@ const (
 
 	// SD follows the name of a measure to name its standard deviation.
 	SD = "_sd"
+	// Low and High name the ends of its 95% interval.
+	Low, High = "_low", "_high"
 )
 
 // A Skip says why some or all of a forum's crawls were not replayed. It is the measure of a

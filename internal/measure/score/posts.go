@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// minPostF1 is the word F1 at which a found post is a labelled one. It
+	// DefaultMatch is the word F1 at which a found post is a labelled one. It
 	// forgives a stray word in twenty, but not a byline, quote or signature.
-	minPostF1 = 0.95
+	DefaultMatch = 0.95
 	// minQuoteF1 is lower, since quotes are short and may keep their heading.
 	minQuoteF1 = 0.8
 )
@@ -90,12 +90,12 @@ func compareBools(a, b bool) int {
 // A post from a labelled page is looked for on that page. One from any other
 // page is looked for throughout the site, by its exact words; it is not judged
 // if it is not there, unless the page is an echo, which has no posts of its own.
-func (set postSet) match(found []*post, echoes map[string]bool) (judged int) {
+func (set postSet) match(found []*post, echoes map[string]bool, minF1 float64) (judged int) {
 	var elsewhere []*post
 	for _, p := range found {
 		if near, labelled := set.onPage[p.url]; labelled {
 			judged++
-			p.pairWithBest(near)
+			p.pairWithBest(near, minF1)
 		} else {
 			elsewhere = append(elsewhere, p)
 		}
@@ -115,21 +115,21 @@ func (set postSet) match(found []*post, echoes map[string]bool) (judged int) {
 		})
 		if len(same) > 0 || echoes[p.url] {
 			judged++
-			p.pairWithBest(same)
+			p.pairWithBest(same, minF1)
 		}
 	}
 	return judged
 }
 
-func (p *post) pairWithBest(candidates []*post) {
+func (p *post) pairWithBest(candidates []*post, minF1 float64) {
 	bestRank := 0.0
 	for _, labelled := range candidates {
 		shorter := min(len(p.words), len(labelled.words))
-		if labelled.match != nil || float64(2*shorter) < minPostF1*float64(len(p.words)+len(labelled.words)) {
+		if labelled.match != nil || float64(2*shorter) < minF1*float64(len(p.words)+len(labelled.words)) {
 			continue
 		}
 		rank := p.words.F1(labelled.words)
-		if rank < minPostF1 {
+		if rank < minF1 {
 			continue
 		}
 		// The author outweighs the date, which outweighs the text.
@@ -156,13 +156,13 @@ func (p *post) sameAuthor(labelled *post) bool {
 func (p *post) sameDate(labelled *post) bool { return strings.HasPrefix(p.Date, labelled.Date) }
 
 // scorePosts adds the rows for one method's posts on one site.
-func scorePosts(s *sheet, method string, labels []truth.Label, found []*post) {
+func scorePosts(s *sheet, method string, labels []truth.Label, found []*post, minF1 float64) {
 	set, echoes := newPostSet(labels), map[string]bool{}
 	for _, label := range labels {
 		// Without labelled posts nothing tells what an echo repeats.
 		echoes[urlKey(label.URL)] = label.Echo && len(set.all) > 0
 	}
-	posts := tally{found: set.match(found, echoes)}
+	posts := tally{found: set.match(found, echoes, minF1)}
 	var authors, dates, quotes tally
 	for _, labelled := range set.all {
 		p := labelled.match

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -23,10 +24,15 @@ type Files struct {
 	// Predictions maps the name of another extractor to its results, which are
 	// in the truth format.
 	Predictions map[string]string
+	// Match is the word F1 at which two posts match, or 0 for DefaultMatch.
+	Match float64
 }
 
 // Check reports a mistake in the request, without opening a file.
 func (f Files) Check() error {
+	if !(0 <= f.Match && f.Match <= 1) {
+		return fmt.Errorf("the word F1 at which posts match must be above 0 and at most 1, not %v", f.Match)
+	}
 	if len(f.Predictions) > 0 && f.Truth == "" {
 		return errors.New("predictions can only be scored against a truth file")
 	}
@@ -43,6 +49,7 @@ type Reference struct {
 	truth       labelsBySite
 	predictions map[string]labelsBySite
 	fetches     map[string]map[string][]string // by method, then site
+	match       float64
 	digest      string
 }
 
@@ -53,7 +60,7 @@ func Load(files Files) (*Reference, error) {
 	if err := files.Check(); err != nil {
 		return nil, err
 	}
-	r := &Reference{predictions: map[string]labelsBySite{}, fetches: map[string]map[string][]string{}}
+	r := &Reference{match: files.Match, predictions: map[string]labelsBySite{}, fetches: map[string]map[string][]string{}}
 	var err error
 	if files.Truth != "" {
 		if r.truth, err = readLabels(files.Truth); err != nil {
@@ -71,6 +78,9 @@ func Load(files Files) (*Reference, error) {
 		}
 	}
 	hash := sha256.New()
+	if r.Match() != DefaultMatch {
+		fmt.Fprintln(hash, r.match)
+	}
 	if err := json.NewEncoder(hash).Encode([]any{r.truth, r.predictions, r.fetches}); err != nil {
 		return nil, err
 	}
@@ -78,7 +88,10 @@ func Load(files Files) (*Reference, error) {
 	return r, nil
 }
 
-// Digest changes when the content of a file or the name of a method does.
+// Match returns the word F1 at which two posts match.
+func (r *Reference) Match() float64 { return cmp.Or(r.match, DefaultMatch) }
+
+// Digest changes when the content of a file, the name of a method or Match does.
 func (r *Reference) Digest() string {
 	if r == nil {
 		return ""

@@ -32,7 +32,7 @@ func (r *Reference) Results(posts iter.Seq2[table.Post, error], pages iter.Seq2[
 		s := sheet{pattern: table.Metric{Site: site, Basis: Measured}}
 		score := func(method string, posts []*post, pages []truth.Label) {
 			if labelsPosts {
-				scorePosts(&s, method, r.truth[site], posts)
+				scorePosts(&s, method, r.truth[site], posts, r.Match())
 			}
 			scorePageTypes(&s, method, r.truth[site], pages)
 		}

@@ -15,12 +15,18 @@ import (
 //
 // Counts are added. Posts, fields and page types are pooled, so a large site
 // weighs more. Other shares are means over forums, as in the published work.
-type Totals struct{ series map[seriesKey]*series }
+type Totals struct {
+	// Intervals adds the 95% interval of each share, and for that keeps each site's figures.
+	Intervals bool
+
+	series map[seriesKey]*series
+}
 
 type seriesKey struct{ task, method, basis string }
 
 type series struct {
 	measures map[string]*spread
+	bySite   map[string]*series // for the intervals
 	curve    meanCurve
 	sites    int
 	last     [2]string // the site and base path of the latest row
@@ -38,7 +44,7 @@ func (t *Totals) Add(row table.Metric) {
 		if t.series == nil {
 			t.series = map[seriesKey]*series{}
 		}
-		s = &series{measures: map[string]*spread{}}
+		s = newSeries()
 		t.series[key] = s
 	}
 	if forum := [2]string{row.Site, row.BasePath}; forum != s.last || s.sites == 0 {
@@ -50,6 +56,20 @@ func (t *Totals) Add(row table.Metric) {
 		s.curve.add(*row.Step, row.Value)
 		return
 	}
+	s.add(row)
+	if t.Intervals && !slices.Contains([]string{TaskReplay, TaskPages}, row.Task) {
+		if s.bySite[row.Site] == nil {
+			s.bySite[row.Site] = newSeries()
+		}
+		s.bySite[row.Site].add(row)
+	}
+}
+
+func newSeries() *series {
+	return &series{measures: map[string]*spread{}, bySite: map[string]*series{}}
+}
+
+func (s *series) add(row table.Metric) {
 	if s.measures[row.Measure] == nil {
 		s.measures[row.Measure] = &spread{}
 	}
@@ -73,6 +93,7 @@ func (t *Totals) Rows() []table.Metric {
 		default:
 			s.writeMeans(&out)
 		}
+		s.writeIntervals(&out)
 		s.curve.write(&out, s.sites)
 		out.count(Sites, s.sites)
 	}

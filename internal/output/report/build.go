@@ -12,6 +12,7 @@ import (
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/measure/score"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
 	"github.com/threadmill/threadmill/internal/site/check"
 )
 
@@ -27,26 +28,22 @@ const (
 type Tables struct {
 	Manifest *table.Manifest
 	Sites    iter.Seq2[table.Site, error]
-	Boards   iter.Seq2[Board, error]
+	Boards   iter.Seq2[table.Board, error]
 	Threads  iter.Seq2[Thread, error]
 	Errors   iter.Seq2[table.Error, error]
 	// Metrics has the figures of single sites, and Scores those that are not
 	// in the table yet. Neither has totals.
 	Metrics iter.Seq2[table.Metric, error]
 	Scores  []table.Metric
-}
-
-// Board has the columns of the boards table that the report reads.
-type Board struct {
-	Site          string `parquet:"site"`
-	Name          string `parquet:"name,optional"`
-	ThreadsListed *int64 `parquet:"threads_listed"`
-	ThreadsFound  int64  `parquet:"threads_found"`
+	// Reference is set for an evaluation.
+	Reference *score.Reference
 }
 
 // Thread has the columns of the threads table that the report reads.
 type Thread struct {
 	Site          string `parquet:"site"`
+	BasePath      string `parquet:"base_path,optional"`
+	BoardID       string `parquet:"board_id,optional"`
 	Title         string `parquet:"title,optional"`
 	RepliesListed *int64 `parquet:"replies_listed"`
 	PostsFound    int64  `parquet:"posts_found"`
@@ -71,6 +68,9 @@ func Build(t Tables) (*Report, error) {
 		Inputs: int64(len(t.Manifest.Inputs)), FirstInputs: []string{}, Languages: []Count{}, Figures: Figures{}, Forums: []*Forum{}, Warned: []Warned{},
 		JavaScript: []Count{}, Skipped: map[string][]string{}, FirstErrors: []Error{},
 	}}
+	if b.totals.Intervals = t.Reference != nil; t.Reference.HasTruth() {
+		b.Match = t.Reference.Match()
+	}
 	maps.Copy(b.Counts, t.Manifest.Counts)
 	maps.DeleteFunc(b.Counts, func(_ string, n int64) bool { return n == 0 })
 	for _, input := range t.Manifest.Inputs[:min(b.Inputs, maxNamed)] {
@@ -87,7 +87,7 @@ func Build(t Tables) (*Report, error) {
 		}
 		f.Wrappers = describeTemplates(model.Templates)
 	}
-	if err := cmp.Or(each(t.Boards, b.addBoard), each(t.Threads, b.addThread), each(t.Metrics, b.addMetric), each(t.Errors, b.addError)); err != nil {
+	if err := cmp.Or(b.addHoldings(t), each(t.Metrics, b.addMetric), each(t.Errors, b.addError)); err != nil {
 		return nil, err
 	}
 	for _, row := range t.Scores {
@@ -179,54 +179,14 @@ func (b *builder) addSite(row table.Site) {
 	})
 }
 
-func (b *builder) addBoard(row Board) {
-	b.Totals.Boards++
-	for _, f := range b.bySite[row.Site] {
-		f.Boards++
-		if row.ThreadsListed != nil {
-			f.addGap(Gap{"board", row.Name, "threads", row.ThreadsFound, *row.ThreadsListed})
+func describeTemplates(templates []forum.Template) []wrapper.Description {
+	described := wrapper.Describe(templates[:min(len(templates), maxNamed)])
+	for _, rules := range described {
+		for i, rule := range rules {
+			rules[i] = wrapper.Rule{Name: clip(rule.Name), Path: clip(rule.Path)}
 		}
 	}
-}
-
-func (b *builder) addThread(row Thread) {
-	b.Totals.count(row)
-	if row.PostsFound > 0 && row.Lang != "" {
-		b.languages[row.Lang]++
-	}
-	for _, f := range b.bySite[row.Site] {
-		f.count(row)
-		switch {
-		case row.PostsFound == 0 || row.Complete == nil || *row.Complete:
-		case row.RepliesListed != nil && *row.RepliesListed >= row.PostsFound:
-			f.addGap(Gap{"thread", row.Title, "posts", row.PostsFound, *row.RepliesListed + 1})
-		default:
-			f.addGap(Gap{"thread", row.Title, "pages", int64(row.PagesFound), int64(row.PagesListed)})
-		}
-	}
-}
-
-func (h *Holdings) count(row Thread) {
-	if row.PostsFound == 0 {
-		h.OnlyListed++
-		return
-	}
-	h.Threads++
-	if row.Complete != nil && *row.Complete {
-		h.Complete++
-	} else if row.Complete != nil {
-		h.Incomplete++
-	}
-}
-
-func (f *Forum) addGap(gap Gap) {
-	if gap.Found >= gap.Listed {
-		return
-	}
-	gap.Name = clip(gap.Name)
-	f.Gaps = keepFirst(f.Gaps, gap, maxNamed, func(a, b Gap) int {
-		return cmp.Or(cmp.Compare(b.Listed-b.Found, a.Listed-a.Found), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-	})
+	return described
 }
 
 func (b *builder) addMetric(row table.Metric) {

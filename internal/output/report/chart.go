@@ -22,6 +22,8 @@ type chart struct {
 
 type curve struct {
 	Method string
+	// Learning is the pages that were fetched to learn from, if that is known.
+	Learning string
 	// Style numbers the colour and the dashes, which stay with a method.
 	Style      int
 	Line       string // the points of an SVG polyline
@@ -42,13 +44,13 @@ func (figures Figures) charts() []chart {
 	for _, basis := range bases {
 		points := slices.DeleteFunc(slices.Clone(figures), func(f Figure) bool { return f.Step == nil || f.Basis != basis })
 		if len(points) > 0 {
-			charts = append(charts, newChart(basis, points))
+			charts = append(charts, figures.newChart(basis, points))
 		}
 	}
 	return charts
 }
 
-func newChart(basis string, points Figures) chart {
+func (figures Figures) newChart(basis string, points Figures) chart {
 	axis := newLogAxis(points)
 	c := chart{Basis: basis, Ticks: axis.ticks()}
 	methods := points.methods(func(Figure) bool { return true })
@@ -56,6 +58,9 @@ func newChart(basis string, points Figures) chart {
 		line := curve{Method: displayName(method), Style: slices.Index(score.Strategies, method)}
 		if line.Style < 0 {
 			line.Style = len(score.Strategies) + column%otherStyles
+		}
+		if pages, ok := figures.Value(score.TaskCrawl, method, score.LearnPages, basis); ok {
+			line.Learning = whole(pages)
 		}
 		var pairs []string
 		for _, point := range points {

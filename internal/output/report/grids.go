@@ -35,7 +35,9 @@ type gridRow struct {
 
 type cell struct {
 	Text, SD string
-	Best     bool
+	// Low and High are the ends of the 95% interval, which is shown in place of the SD.
+	Low, High string
+	Best      bool
 }
 
 // A column says which figure it shows, and how.
@@ -82,6 +84,7 @@ var crawlColumns = []column{
 	shareColumn("Coverage, %", "threads", score.TaskCrawl, score.CoverageThreads),
 	shareColumn("Effectiveness, %", "pages", score.TaskCrawl, score.Effectiveness),
 	shareColumn("Effectiveness, %", "threads", score.TaskCrawl, score.EffectivenessThreads),
+	shareColumn("Effectiveness, %", "with learning", score.TaskCrawl, score.EffectivenessAll),
 	{"Effectiveness, %", "site's best", score.TaskCrawl, score.EffectivenessBest, percent, false},
 	shareColumn("Fetches", "useful, %", score.TaskCrawl, score.UsefulFetches),
 	countColumn("Fetches", "crawl", score.TaskCrawl, score.Fetches),
@@ -131,6 +134,20 @@ func wrapperColumns() []column {
 	return columns
 }
 
+// A subject is what one table of the report is about.
+type subject struct {
+	file, title string
+	columns     []column
+}
+
+var (
+	crawls    = subject{"crawls", "Crawls replayed over the archive", crawlColumns}
+	entries   = subject{"entry", "Finding the entry page", entryColumns}
+	posts     = subject{"posts", "Posts and their fields", postColumns}
+	pageTypes = subject{"pages", "Page types", pageColumns}
+	wrappers  = subject{"wrappers", "Wrapper classes, on pages not learned from", wrapperColumns()}
+)
+
 // knownMethods orders the rows of every grid. Other tools follow by name.
 var knownMethods = slices.Concat(score.Strategies, []string{"baseline", "robust", "t", "lr", "hlrt", "oclr", "hoclrt", "n-lr", "n-hlrt"})
 
@@ -168,23 +185,37 @@ func (figures Figures) methods(keep func(Figure) bool) []string {
 	return methods
 }
 
+func (figures Figures) methodsOf(s subject, basis string) []string {
+	return figures.methods(func(f Figure) bool {
+		return f.Basis == basis && slices.ContainsFunc(s.columns, func(c column) bool { return c.task == f.Task })
+	})
+}
+
 var bases = []string{score.Measured, score.Estimated}
 
+func basisWords(basis string) string {
+	if basis == score.Measured {
+		return "measured against the truth"
+	}
+	return "estimated from the run's own page types"
+}
+
 // grids returns a grid for each basis that has figures, without empty columns.
-func (figures Figures) grids(title string, columns []column) []grid {
+func (figures Figures) grids(s subject) []grid {
 	var grids []grid
 	for _, basis := range bases {
-		methods := figures.methods(func(f Figure) bool {
-			return f.Basis == basis && slices.ContainsFunc(columns, func(c column) bool { return c.task == f.Task })
-		})
+		methods := figures.methodsOf(s, basis)
 		if len(methods) == 0 {
 			continue
 		}
-		g := grid{Title: title, Basis: basis}
+		g := grid{Title: s.title, Basis: basis}
 		for _, method := range methods {
 			g.Rows = append(g.Rows, gridRow{Method: displayName(method), Own: method == score.Own})
 		}
-		for _, c := range columns {
+		if s.file == wrappers.file && g.Rows[0].Own {
+			g.Rows[0].Method += ", no labels"
+		}
+		for _, c := range s.columns {
 			g.addColumn(c, figures.cells(c, methods, basis))
 		}
 		if len(g.Groups) == 1 && g.Groups[0].Name == "" {
@@ -203,7 +234,10 @@ func (figures Figures) cells(c column, methods []string, basis string) []cell {
 		if cells[i].Text = noFigure; ok {
 			cells[i].Text, highest = c.format(value), max(highest, value)
 		}
-		if sd, ok := figures.Value(c.task, method, c.measure+score.SD, basis); ok && !strings.HasPrefix(c.task, score.TaskWrappers) {
+		low, bounded := figures.Value(c.task, method, c.measure+score.Low, basis)
+		if high, _ := figures.Value(c.task, method, c.measure+score.High, basis); bounded {
+			cells[i].Low, cells[i].High = c.format(low), c.format(high)
+		} else if sd, ok := figures.Value(c.task, method, c.measure+score.SD, basis); ok && !strings.HasPrefix(c.task, score.TaskWrappers) {
 			cells[i].SD = tenths(100 * sd)
 		}
 	}

@@ -51,19 +51,10 @@ type results struct {
 }
 
 func (figures Figures) results() results {
-	r := results{
-		Crawls:     figures.grids("Crawls replayed over the archive", crawlColumns),
-		Entries:    figures.grids("Finding the entry page", entryColumns),
-		Extraction: slices.Concat(figures.grids("Posts and their fields", postColumns), figures.grids("Page types", pageColumns)),
-		Wrappers:   figures.grids("Wrapper classes, on pages not learned from", wrapperColumns()),
-		Charts:     figures.charts(),
+	return results{
+		Crawls: figures.grids(crawls), Entries: figures.grids(entries), Wrappers: figures.grids(wrappers),
+		Extraction: slices.Concat(figures.grids(posts), figures.grids(pageTypes)), Charts: figures.charts(),
 	}
-	for _, g := range r.Wrappers {
-		if g.Rows[0].Own {
-			g.Rows[0].Method += ", no labels"
-		}
-	}
-	return r
 }
 
 // Results is for the template of one forum.
@@ -83,6 +74,11 @@ func (v view) MoreInputs() int64 { return v.Inputs - int64(len(v.FirstInputs)) }
 
 // Good is the quality from which a forum counts as good.
 func (view) Good() float64 { return check.Good }
+
+// HasIntervals reports whether any figure has an interval.
+func (r *Report) HasIntervals() bool {
+	return slices.ContainsFunc(r.Figures, func(f Figure) bool { return strings.HasSuffix(f.Measure, score.Low) })
+}
 
 // MainLanguages returns the most common languages.
 func (v view) MainLanguages() []Count { return v.Languages[:min(len(v.Languages), maxNamed)] }

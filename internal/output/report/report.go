@@ -6,7 +6,9 @@ package report
 import (
 	"encoding/json"
 
+	"github.com/threadmill/threadmill/internal/output/boards"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/wrapper"
 )
 
 // FormatVersion is the version of the report.json that this release writes.
@@ -26,6 +28,8 @@ type Report struct {
 	Totals Totals           `json:"totals"`
 	// Languages counts the captured threads in each language, most first.
 	Languages []Count `json:"languages"`
+	// Match is the word F1 at which a post counted as a labelled one.
+	Match float64 `json:"match_f1,omitempty"`
 	// Figures are those over all sites.
 	Figures   Figures     `json:"figures"`
 	Published []Published `json:"published_on_other_sites"`
@@ -70,8 +74,7 @@ type Count struct {
 	Count int64  `json:"count"`
 }
 
-// A Forum is one forum in detail. Where a site has several, the holdings and
-// gaps of each are those of the whole site.
+// A Forum is one forum in detail.
 type Forum struct {
 	Site     string   `json:"site"`
 	BasePath string   `json:"base_path"`
@@ -82,17 +85,18 @@ type Forum struct {
 	Quality  *float64 `json:"quality,omitempty"`
 	Warnings []string `json:"warnings"`
 	Holdings
-	EntryURL   string    `json:"entry_url,omitempty"`
-	Index      []string  `json:"index_regexes"`
-	Thread     []string  `json:"thread_regexes"`
-	Flip       []string  `json:"flip_regexes"`
-	DropParams []string  `json:"drop_params"`
-	Wrappers   []Wrapper `json:"wrappers"`
+	EntryURL   string                `json:"entry_url,omitempty"`
+	Index      []string              `json:"index_regexes"`
+	Thread     []string              `json:"thread_regexes"`
+	Flip       []string              `json:"flip_regexes"`
+	DropParams []string              `json:"drop_params"`
+	Wrappers   []wrapper.Description `json:"wrappers"`
 	// Gaps are the boards and threads of which the most is missing.
 	Gaps    []Gap   `json:"largest_gaps"`
 	Figures Figures `json:"figures"`
 
 	model string
+	tree  *boards.Tree
 }
 
 // Warned is a forum whose result failed a check.

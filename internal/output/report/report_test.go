@@ -44,12 +44,12 @@ func run(sites int, basis string) Tables {
 				Engine: hostile, EntryURL: "javascript:" + hostile,
 				ThreadRegexes: []string{`/t/\d+` + hostile}, Model: `{"templates": [{"posts": {"record": "div.post<script>"}}]}`}}
 		}),
-		Boards: perSite(sites, func(site string, _ int) []Board {
-			return []Board{{Site: site, Name: hostile + strings.Repeat("x", 1e4), ThreadsListed: new(int64(9)), ThreadsFound: 2}}
+		Boards: perSite(sites, func(site string, _ int) []table.Board {
+			return []table.Board{{Site: site, BasePath: "/", BoardID: "b", Name: hostile + strings.Repeat("x", 1e4), ThreadsListed: new(int64(9))}}
 		}),
 		Threads: perSite(sites, func(site string, _ int) []Thread {
-			return []Thread{{Site: site}, {Site: site, PostsFound: 1, Lang: "de", Complete: new(true)},
-				{Site: site, Title: "Cut short", PostsFound: 3, RepliesListed: new(int64(4)), Complete: new(false)}}
+			return []Thread{{Site: site, BasePath: "/"}, {Site: site, BasePath: "/", BoardID: "b", PostsFound: 1, Lang: "de", Complete: new(true)},
+				{Site: site, BasePath: "/", BoardID: "b", Title: "Cut short", PostsFound: 3, RepliesListed: new(int64(4)), Complete: new(false)}}
 		}),
 		Errors: perSite(sites, func(string, int) []table.Error {
 			return []table.Error{{WARCFile: "a.warc", WARCOffset: new(int64(77)), Stage: "scan", Message: hostile}}
@@ -97,6 +97,26 @@ func TestPageShowsTheRunInOrder(t *testing.T) {
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing or out of order", want)
 		}
+	}
+}
+
+func TestForumsOfOneHostStayApart(t *testing.T) {
+	tables := run(0, score.Measured)
+	tables.Sites = perSite(1, func(site string, _ int) []table.Site {
+		return []table.Site{{Site: site, BasePath: "/big/", Posts: 2, Model: "{}"}, {Site: site, BasePath: "/small/", Posts: 1, Model: "{}"}}
+	})
+	tables.Boards = perSite(1, func(site string, _ int) []table.Board {
+		return []table.Board{{Site: site, BasePath: "/big/", BoardID: "top", ThreadsListed: new(int64(2))},
+			{Site: site, BasePath: "/big/", BoardID: "sub", ParentID: "top"}, {Site: site, BasePath: "/small/", BoardID: "other", ThreadsListed: new(int64(5))}}
+	})
+	tables.Threads = perSite(1, func(site string, _ int) []Thread {
+		return []Thread{{Site: site, BasePath: "/big/", BoardID: "top", PostsFound: 1}, {Site: site, BasePath: "/big/", BoardID: "sub", PostsFound: 1},
+			{Site: site, BasePath: "/small/", BoardID: "other", PostsFound: 1}}
+	})
+	r, _, _ := render(t, tables)
+	big, small := r.Forums[0], r.Forums[1]
+	if big.Holdings != (Holdings{Boards: 2, Threads: 2}) || len(big.Gaps) != 0 || small.Holdings != (Holdings{Boards: 1, Threads: 1}) || len(small.Gaps) != 1 {
+		t.Errorf("got %+v and %+v", big, small)
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -28,36 +29,40 @@ func Parse(data []byte) (*Report, error) {
 // WriteSummary prints the main figures over all sites as plain tables, each
 // after a blank line. It prints nothing if there are none.
 func (r *Report) WriteSummary(w io.Writer) error {
-	posts := r.Figures.grids("Posts", []column{
+	mainPosts := r.Figures.grids(subject{title: fmt.Sprintf("Posts, matched at a word F1 of %v", cmp.Or(r.Match, score.DefaultMatch)), columns: []column{
 		shareColumn("", "precision %", score.TaskPosts, score.Precision),
 		shareColumn("", "recall %", score.TaskPosts, score.Recall),
+		shareColumn("", "F1 %", score.TaskPosts, score.F1),
 		shareColumn("", "authors %", score.TaskAuthors, score.Accuracy),
 		shareColumn("", "dates %", score.TaskDates, score.Accuracy),
-	})
-	crawls := r.Figures.grids("Crawls", []column{
+	}})
+	mainCrawls := r.Figures.grids(subject{title: "Crawls", columns: []column{
 		shareColumn("", "coverage %", score.TaskCrawl, score.Coverage),
 		shareColumn("", "effectiveness %", score.TaskCrawl, score.Effectiveness),
+		shareColumn("", "with learning %", score.TaskCrawl, score.EffectivenessAll),
 		countColumn("", "fetches", score.TaskCrawl, score.Fetches),
 		countColumn("", "learning", score.TaskCrawl, score.LearnPages),
-	})
+	}})
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	for _, g := range slices.Concat(posts, crawls) {
-		basis := "measured against the truth"
-		if g.Basis != score.Measured {
-			basis = "estimated from the run's own page types"
-		}
+	for _, g := range slices.Concat(mainPosts, mainCrawls) {
 		width := 0
 		for _, row := range g.Rows {
 			width = max(width, len(row.Method))
 		}
-		fmt.Fprintf(out, "\n%s, %s:\n\t%s\t\n", g.Title, basis, strings.Join(g.Columns, "\t"))
+		fmt.Fprintf(out, "\n%s, %s:\n\t%s\t\n", g.Title, basisWords(g.Basis), strings.Join(g.Columns, "\t"))
 		for _, row := range g.Rows {
 			fmt.Fprintf(out, "%-*s\t", width, row.Method)
 			for _, cell := range row.Cells {
-				fmt.Fprint(out, cell.Text, "\t")
+				if fmt.Fprint(out, cell.Text); cell.Low != "" {
+					fmt.Fprintf(out, " [%s, %s]", cell.Low, cell.High)
+				}
+				fmt.Fprint(out, "\t")
 			}
 			fmt.Fprintln(out)
 		}
+	}
+	if r.HasIntervals() {
+		fmt.Fprintln(out, "\nIn brackets: 95% intervals, by a bootstrap over sites.")
 	}
 	return out.Flush()
 }

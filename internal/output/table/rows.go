@@ -99,6 +99,8 @@ type Thread struct {
 	OptOut *bool `parquet:"opt_out"`
 	// Fingerprint is equal for copies of a thread on different hosts.
 	Fingerprint string `parquet:"fingerprint,optional"`
+
+	LastModifiedPrecision string `parquet:"last_modified_precision,optional"`
 }
 
 // A Board is one board, captured or only listed.
@@ -114,6 +116,9 @@ type Board struct {
 	LastModified  *int64 `parquet:"last_modified,timestamp(microsecond:local)"`
 	// ThreadsFound counts the board's threads that have a captured post.
 	ThreadsFound int64 `parquet:"threads_found"`
+	// BasePath names the board's row among those of its site in sites.
+	BasePath              string `parquet:"base_path,optional"`
+	LastModifiedPrecision string `parquet:"last_modified_precision,optional"`
 }
 
 // A Flip is the pagination of a board or thread that has several pages.

@@ -12,7 +12,7 @@ import (
 // A board collects what pages say of one board. In each view of it, the latest
 // capture that gives a value wins.
 type board struct {
-	id string
+	id, basePath string
 	// An entry or index page gives the whole name, where the breadcrumbs of a
 	// thread may shorten it, and the board's own heading may add to it.
 	inIndex, onFirstPage, onOwnPage, inBreadcrumbs forum.Board
@@ -20,6 +20,10 @@ type board struct {
 }
 
 func (b *board) add(role byte, seen *fact.Fact) {
+	// A page of one forum may list a board of another.
+	if role == shown || b.basePath == "" {
+		b.basePath = seen.BasePath
+	}
 	switch {
 	case role == shown && seen.Number <= 1 && (seen.Type == forum.EntryPage || seen.IsCanonical() && urls.SameDocument(seen.URL, seen.Board.URL)):
 		fillBoard(&b.onFirstPage, seen.Board)
@@ -48,7 +52,7 @@ func (b *board) emit(s *Site) error {
 	err := s.Emit(&table.Board{
 		BoardID: b.id, Site: s.Name, ParentID: all.ParentID, Name: all.Name, URL: all.URL,
 		ThreadsListed: count(all.Threads), PostsListed: count(all.Posts), LastModified: micros(all.LastModified),
-		ThreadsFound: s.threadsFound[b.id],
+		ThreadsFound: s.threadsFound[b.id], BasePath: s.forum(b.basePath).basePath, LastModifiedPrecision: precision(all.LastModified),
 	})
 	if err != nil {
 		return err

@@ -71,7 +71,7 @@ func (t *forumTotals) kind(model forum.Model) string {
 // replies returns the replies that a listed count stands for.
 func (t *forumTotals) replies(listed *int) *int {
 	if listed != nil && t.CountsOpening {
-		return new(*listed - 1)
+		return new(max(*listed-1, 0))
 	}
 	return listed
 }
@@ -288,6 +288,13 @@ func micros(d *forum.Date) *int64 {
 		return nil
 	}
 	return table.Micros(d.Time)
+}
+
+func precision(d *forum.Date) string {
+	if d == nil {
+		return ""
+	}
+	return d.Precision
 }
 
 func count(n *int) *int64 {

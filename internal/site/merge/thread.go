@@ -106,17 +106,19 @@ func (t *thread) emit(s *Site) error {
 		fillThread(&about, view, nil)
 	}
 	pages := t.paging.summary(t.inIndex.Pages)
-	complete := isComplete(pages, posts, s.forum(t.basePath).replies(about.Replies))
+	replies := s.forum(t.basePath).replies(about.Replies)
+	complete := isComplete(pages, posts, replies)
 	if t.mail != nil {
 		t.mail.describe(&about, posts)
-		complete = t.mail.isComplete(posts, about.Replies)
+		replies, complete = about.Replies, t.mail.isComplete(posts, about.Replies)
 	}
 	row := table.Thread{
 		ThreadID: t.id, Site: s.Name, BoardID: about.BoardID, URL: about.URL, Title: about.Title, Author: about.Author,
-		RepliesListed: count(about.Replies), Views: count(about.Views), LastModified: micros(about.LastModified),
+		RepliesListed: count(replies), Views: count(about.Views), LastModified: micros(about.LastModified),
 		PostsFound: int64(len(posts)), PagesListed: int32(pages.listed), PagesFound: int32(pages.found),
 		Complete: complete, Aliases: slices.Sorted(maps.Keys(t.aliases)),
 		BasePath: s.forum(t.basePath).basePath, License: about.License, OptOut: new(about.OptOut),
+		LastModifiedPrecision: precision(about.LastModified),
 	}
 	if err := t.emitPosts(s, posts, &row); err != nil {
 		return err

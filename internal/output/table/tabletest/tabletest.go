@@ -90,9 +90,9 @@ func Sample(tb testing.TB) string {
 	const home = "https://" + Kites + "/"
 	dir := Empty(tb)
 	Add(tb, dir, table.Sites,
-		table.Site{Site: Kites, BasePath: "/", Lang: "en", EntryURL: home, Threads: 2, Posts: 2 + LongThread,
+		table.Site{Site: Kites, BasePath: "/", Lang: "en", EntryURL: home, Threads: 2, Posts: 2 + LongThread, Model: "{}",
 			ThreadRegexes: []string{`https?://kites\.example/t/\d+`}, DropParams: []string{"sid"}},
-		table.Site{Site: Tea, BasePath: "/", Lang: "ru", Threads: 1, Posts: 3, Quality: new(0.62), Warnings: []string{"few dates, " + Markup}})
+		table.Site{Site: Tea, BasePath: "/", Lang: "ru", Threads: 1, Posts: 3, Model: "{}", Quality: new(0.62), Warnings: []string{"few dates, " + Markup}})
 	Add(tb, dir, table.Boards,
 		table.Board{BoardID: "b1", Site: Kites, Name: "Building", URL: home + "b/1", ThreadsListed: new(int64(3)), ThreadsFound: 2},
 		table.Board{BoardID: "b2", Site: Kites, ParentID: "b1", Name: "Sails"})
