@@ -118,7 +118,7 @@ func TestReadingInChromium(t *testing.T) {
 			"blockquote,p,blockquote,pre,table,plinen / 24 / a_1*b*c / or less / [image: the draft]0"},
 		{"a vague date in a hit", "/search?q=drafts&author=René", nil, `text(".hits .facts span:first-of-type") + "."`, "2022."},
 		{"a vague date in a list", site + "/board/top", nil, `text("[data-label='Last modified']") + "."`, "2022."},
-		{"directions", site + "/thread/rich", nil, `["שלום", "My", "نول", "Old", "مرحبا"].map(side).join()`, "right,left,right,left,right"},
+		{"directions", site + "/thread/rich", nil, `["שלום", "My", "نول", "folder", "مرحبا"].map(side).join()`, "right,left,right,left,right"},
 		{"part of a name", "/search", []step{press("[name=author]", "ren", ".chips"), press(`.chips a[href*="Ren%C3%A9"]`, "", ".hits")},
 			`text("h2, .hits bdi") + "."`, "1 matching post / René."},
 		{"signs", "/search", []step{press("[name=q]", "C++", ".hits")}, `text("h2, mark")`, "1 matching post / C++"},

@@ -29,7 +29,7 @@ func TestPaperTables(t *testing.T) {
 	if err != nil || len(rows) != 2 {
 		t.Fatal(rows, err)
 	}
-	want := map[string]string{"method": "'" + typed, "coverage": "0.625", "coverage_low": "0.5", "coverage_high": "0.75", "learn_pages": "60", "basis": "truth"}
+	want := map[string]string{"method": "'" + typed, "coverage": "0.625", "coverage_low": "0.5", "coverage_high": "0.75", "learn_pages": "60", "basis": "truth", "sites": "2"}
 	for i, name := range rows[0] {
 		if rows[1][i] != want[name] {
 			t.Errorf("%s is %q, want %q", name, rows[1][i], want[name])

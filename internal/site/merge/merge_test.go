@@ -243,7 +243,7 @@ func TestIndexPagesGiveBoardsFlipsAndLinks(t *testing.T) {
 			t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
 		}
 	}
-	check("boards", out.boards, []table.Board{{BoardID: "b", Site: "f.test", Name: "Bikes", ThreadsListed: new(int64(2)), ThreadsFound: 1}})
+	check("boards", out.boards, []table.Board{{BoardID: "b", Site: "f.test", BasePath: "/", Name: "Bikes", ThreadsListed: new(int64(2)), ThreadsFound: 1}})
 	check("flips", out.flips, []table.Flip{{Site: "f.test", BoardID: "b", Name: "Bikes", Kind: "multi", PagesListed: 3, PagesFound: 2}})
 	check("latest count of replies", *out.threads[0].RepliesListed, int64(5))
 	check("listed only", out.threads[1], table.Thread{ThreadID: "u", Site: "f.test", BoardID: "b", Complete: new(false), BasePath: "/", OptOut: new(false)})
