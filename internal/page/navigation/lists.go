@@ -42,6 +42,8 @@ const (
 	minUnknownRows = 2
 	// minBareRows is how many it takes if they show no dates or counts either.
 	minBareRows = 8
+	// minEvidentRows is how many rows show a pattern that is no accident.
+	minEvidentRows = 3
 	// maxGroups bounds the work on a page whose links all differ in shape.
 	maxGroups = 128
 )
@@ -159,7 +161,8 @@ func (p *Page) tryList(g *group) (List, bool) {
 	if score == 0 {
 		return List{}, false
 	}
-	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(p.withoutDates(g.links)), score: score}
+	titles := p.withoutDates(g.links)
+	list := List{Kind: g.kind, Certain: g.kind != urls.Unknown, Rows: p.rowsOf(titles), score: score}
 	isMain := (g.kind == urls.Thread || g.kind == urls.Unknown && len(list.Rows) >= minBareRows) && p.fillsPage(list.Rows)
 	dated, counted := 0, 0
 	for i := range list.Rows {
@@ -172,7 +175,7 @@ func (p *Page) tryList(g *group) (List, bool) {
 			return List{}, false
 		}
 	}
-	mostly := func(rows int) bool { return 2*rows > len(g.links) }
+	mostly := func(rows int) bool { return 2*rows > len(titles) }
 	if list.Counted = mostly(counted); !list.Counted && !mostly(dated) && !isMain {
 		return List{}, false
 	}
@@ -244,14 +247,18 @@ func (p *Page) titleScore(g *group) float64 {
 
 // withoutDates leaves out the date of a last post, which may link to its thread
 // in just the place of a title. A date with the class of the titles is kept,
-// since a thread may be named after a day.
+// since a thread may be named after a day, unless nearly every title has one.
 func (p *Page) withoutDates(links []tree.Link) []tree.Link {
 	titles := slices.DeleteFunc(slices.Clone(links), func(link tree.Link) bool { return p.isDate(link.Anchor) })
 	switch {
-	case 2*len(titles) <= len(links):
+	case 2*len(titles) < len(links):
 		return nil
 	case len(titles) == len(links):
 		return links
+	case len(titles) >= minEvidentRows && 5*len(titles) <= 3*len(links):
+		return titles
+	case 2*len(titles) == len(links):
+		return nil
 	}
 	class := func(link tree.Link) string {
 		return p.Attr(link.Node, "class") + " " + p.Attr(p.Parent(link.Node), "class")
@@ -273,7 +280,6 @@ func (list *List) judge(labels meaning, dated bool) {
 	case byURL == urls.Unknown || labels.is(repliesWord|viewsWord):
 		list.Kind, list.Certain = urls.Thread, false
 	}
-	const minEvidentRows = 3
 	twoCounts := dated && len(list.Rows) >= minEvidentRows && len(list.Rows[0].counts) >= 2
 	if list.Kind == urls.Board {
 		list.Evident = labels.is(threadsWord) && labels.is(postsWord|repliesWord) || byURL == urls.Board && twoCounts && labels == 0

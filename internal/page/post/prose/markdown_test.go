@@ -66,6 +66,7 @@ func TestMarkdown(t *testing.T) {
 func TestMeaningInText(t *testing.T) {
 	for _, c := range [][2]string{
 		{`10<sup>3</sup> e<sup>-x</sup> 2<sup>n+1</sup> 4<span style="vertical-align: super">2</span>`, "10^3 e^-x 2^(n+1) 4^2"},
+		{`e<sup>-x+1</sup> 2<sup>−1/2</sup> 10<sup>−3</sup>`, "e^(-x+1) 2^(−1/2) 10^−3"},
 		{`1<sup>st</sup> Oil<sup>™</sup> so.<sup>[1]</sup> CO<sub>2</sub> 101<sub>2</sub>`, "1st Oil™ so.[1] CO2 101_2"},
 		{`<table><tr><td><p>a</p></td><td></td><td><p>b</p>c</td></tr><tr><td></td><td><div>d</div></td></tr></table>`, "a\t\tb c\n\td"},
 		{`so <img alt="\sqrt{2}" src="f.png"> <math><msub><mi>a</mi><mn>1</mn></msub></math>`, `so \sqrt{2} a_1`},

@@ -142,7 +142,7 @@ var raised = words.SetOf("text.raised")
 func (w *walker) signBefore(n tree.Node, kind markdown.Kind) string {
 	base, _ := utf8.DecodeLastRune(w.out.text)
 	text := w.t.Text(n)
-	first, _ := utf8.DecodeRuneInString(text)
+	first, size := utf8.DecodeRuneInString(text)
 	switch {
 	case w.out.due != noGap || text == "" || len(w.out.text) == 0 || unicode.IsSpace(base):
 	case kind == markdown.Sub:
@@ -151,9 +151,10 @@ func (w *walker) signBefore(n tree.Node, kind markdown.Kind) string {
 		}
 	case !unicode.IsLetter(base) && !unicode.IsDigit(base) && !strings.ContainsRune(")]}|", base):
 	case raised.Has(strings.ToLower(text)) && (len(text) > 1 || unicode.IsDigit(base)):
-	case len(text) > 1 && text[0] != '(' && strings.ContainsAny(text[1:], "+-−*/ ") && (unicode.IsLetter(first) || unicode.IsDigit(first)) && !strings.ContainsAny(text[len(text)-1:], "+-"):
+	case !unicode.IsLetter(first) && !unicode.IsDigit(first) && !strings.ContainsRune("+-−–(", first):
+	case first != '(' && strings.ContainsAny(text[size:], "+-−*/ ") && !strings.ContainsAny(text[len(text)-1:], "+-"):
 		return "^("
-	case unicode.IsLetter(first) || unicode.IsDigit(first) || strings.ContainsRune("+-−–(", first):
+	default:
 		return "^"
 	}
 	return ""
