@@ -14,7 +14,7 @@ import (
 	"github.com/threadmill/threadmill/internal/output/table"
 )
 
-// These sites are no flat forums. Each has threads of five messages: a root,
+// These sites are of several kinds. Each has threads of five messages: a root,
 // two replies to it, and a reply to each of those.
 
 const treeThreads, treeSize = 12, 5
@@ -249,6 +249,21 @@ func TestListedCountMayIncludeTheOpening(t *testing.T) {
 			if len(threads) != treeThreads || thread.Complete == nil || *thread.Complete != (thread.Title != short.subject()) {
 				t.Fatalf("with %d listed, of %d threads: %+v", listed, len(threads), thread)
 			}
+		}
+	}
+}
+
+func TestAcceptedAnswersMakeASiteOneOfQuestions(t *testing.T) {
+	for kind, mark := range map[string]string{"forum": "", "qa": `<p class="badge">Accepted answer</p>`} {
+		var site handmadeSite
+		for _, root := range roots() {
+			site.add(fmt.Sprintf("/forum/topic/%d", root), root.subject(), "<h1>"+root.subject()+"</h1>"+each(root.thread(), func(m message) string {
+				return fmt.Sprintf(`<div class="post" id="p%d"><p><a href="/users/%d">%s</a> %s</p><div class="words">%s</div>%s</div>`,
+					m, m%7, m.author(), m.time().Format(time.DateTime), m.text(), map[message]string{root + 2: mark}[m])
+			}))
+		}
+		if row := onlySite(t, over(t, writeWARC(t, site))); row.Kind != kind {
+			t.Errorf("the kind is %q, want %q", row.Kind, kind)
 		}
 	}
 }
