@@ -34,7 +34,9 @@ func (o *outline) headline(p *detect.Page) string {
 		}
 		text := p.Text(n)
 		leads := p.TextIn(Span{Start: o.Start, End: n}) == 0
-		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) || n+1 < p.End(n) && isProminent(p, n+1)
+		// A byline may be set as a heading, with its buttons after the date.
+		endsByline := o.date != nil && o.date.Node < n && p.Subtree(p.Parent(n)).Holds(o.date.Node)
+		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) && !endsByline || n+1 < p.End(n) && isProminent(p, n+1)
 		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || len(text) < words) {
 			continue
 		}
