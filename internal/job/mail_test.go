@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +23,10 @@ func eachArchiver(t *testing.T, test func(*testing.T, mailArchive)) {
 		t.Fatal("no archivers in testdata")
 	}
 	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) { test(t, archiveOf(t, path)) })
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			test(t, archiveOf(t, path))
+		})
 	}
 }
 
@@ -33,6 +37,10 @@ func TestMailArchiveGivesItsThreads(t *testing.T) {
 		sites := rowsOf(t, table.Sites, o.Out)
 		if len(sites) != 1 || sites[0].Kind != "mail" || sites[0].EntryURL != a.pages[0].URL || len(sites[0].Warnings) > 0 {
 			t.Fatalf("sites: %+v", sites)
+		}
+		followed := regexp.MustCompile("^(?:" + strings.Join(slices.Concat(sites[0].IndexRegexes, sites[0].FlipRegexes), "|") + ")$")
+		if i := slices.IndexFunc(a.spare, followed.MatchString); i >= 0 {
+			t.Errorf("%s matches %s", a.spare[i], followed)
 		}
 		for _, row := range rowsOf(t, table.Pages, o.Out) {
 			if want := a.pages[slices.IndexFunc(a.pages, func(p synth.Page) bool { return p.URL == row.URL })].Label.Type; row.PageType != string(want) {

@@ -160,6 +160,8 @@ type mailArchive struct {
 	messages map[string]*mailMessage
 	// flags has "unlinked" if it shows no parents, and "needs-site" if one page cannot tell its text.
 	flags map[string]bool
+	// spare has the URLs of the indexes that a crawl does not need.
+	spare []string
 }
 
 func archiveOf(t *testing.T, path string) mailArchive {
@@ -177,7 +179,9 @@ func archiveOf(t *testing.T, path string) mailArchive {
 			CapturedAt: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), Label: truth.Label{Type: forum.PageType(name[1])},
 		})
 		for _, flag := range name[2:] {
-			a.flags[flag] = true
+			if a.flags[flag] = true; flag == "spare" {
+				a.spare = append(a.spare, a.pages[len(a.pages)-1].URL)
+			}
 		}
 	}
 	for _, list := range lists {

@@ -21,7 +21,7 @@ func IsIndex(address string, rows []Row) bool {
 	if len(rows) == 0 {
 		return false
 	}
-	list := PlaceOf(rows[len(rows)/2].URL)
+	list := ListOf(address, rows)
 	own, ok := list.Beside(address)
 	if !ok || own.ListURL() != list.ListURL() || slices.ContainsFunc(own.query, func(q urls.Param) bool { return searchParams.Has(q.Name) }) {
 		return false
@@ -30,6 +30,22 @@ func IsIndex(address string, rows []Row) bool {
 	const minRows = 3
 	return own.LooksLikeIndex() || own.hasPlainFolders() && len(rows) >= minRows
 }
+
+// ListOf returns the list of an index's rows. If their URLs name none, it is that of a month's own URL.
+func ListOf(address string, rows []Row) Place {
+	own := IndexPlace(address)
+	if len(rows) == 0 {
+		return own
+	}
+	list := PlaceOf(rows[len(rows)/2].URL)
+	if list.isUnlisted() && slices.ContainsFunc(own.rest, isPeriod) {
+		return own
+	}
+	return list
+}
+
+// isUnlisted reports a message under a route at the top of its site, where those of all lists may be.
+func (p Place) isUnlisted() bool { return p.ListName() == "" && routes.Has(p.rest[0]) }
 
 // IsNested reports rows that outline threads.
 func IsNested(rows []Row) bool {
@@ -40,7 +56,7 @@ func IsNested(rows []Row) bool {
 func IndexPlace(address string) Place {
 	p := parsePlace(address)
 	end := len(p.rest) - 1
-	for end > 0 && isPeriod(p.rest[end-1]) {
+	for end > 0 && (isPeriod(p.rest[end-1]) || routes.Has(p.rest[end-1])) {
 		end--
 	}
 	p.folders, p.rest = p.rest[:end], p.rest[end:]
@@ -82,7 +98,7 @@ func (p Place) mayBePage() bool {
 
 // MayShowMail reports the URL of an index, or of a page with some id. A form or a download has neither.
 func (p Place) MayShowMail() bool {
-	return p.LooksLikeIndex() || p.mayBePage() && strings.ContainsAny(p.Pattern(), "+{")
+	return p.LooksLikeIndex() || p.listParam() != nil || p.mayBePage() && strings.ContainsAny(p.Pattern(), "+{")
 }
 
 // LooksLikeIndex reports the page of a list or of a period, or one beside it that is named like an index.

@@ -45,9 +45,9 @@ type Page struct {
 	URL string
 	// IsView marks the page of a thread, whose messages also have pages of their own.
 	IsView bool
-	// Place is that of the first message.
-	Place   Place
-	Subject Subject
+	// Place is that of the first message. List is the same, unless that lies outside its list's folder.
+	Place, List Place
+	Subject     Subject
 	// Title is the subject without "Re:" and the list's tag.
 	Title, ListName string
 	// Rows is the outline of the thread, if the page has one.
@@ -77,6 +77,8 @@ type message struct {
 	replyLink string
 	parent    *message
 	parentURL string
+	// namesThread says that the page of its thread has its id.
+	namesThread bool
 }
 
 // Read returns the messages on a page, or nil if it is no page of a mail archive.
@@ -196,6 +198,8 @@ func (r *reader) isArchived(h *head, marked notes) bool {
 		return true
 	case r.lines[h.start].depth > 0 || !hasIDs && !hasAddress(h.sender) && !hasRecipient:
 		return false
+	case r.linksToOwnRow():
+		return true
 	case h.values[subject] != "" && !r.isHeadline(h):
 		return false
 	case r.replyLink(tree.Root, tree.Node(r.Len())) != "" || r.hasTurns():
@@ -206,13 +210,21 @@ func (r *reader) isArchived(h *head, marked notes) bool {
 	}
 	isMail := hasIDs || hasAddress(h.sender) || h.date.HasZone // and no memo
 	return isMail && h.values[subject] != "" && !slices.ContainsFunc(r.lines[:h.start], isDated) &&
-		slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) || r.isOwnIndex(l.URL) })
+		(h.values[messageID] != "" || slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) || r.isOwnIndex(l.URL) }))
 }
 
-// isOwnIndex reports the URL of an index by thread in the page's own list.
+// isOwnIndex reports the URL of an index by thread or of a month, in the page's own list.
 func (r *reader) isOwnIndex(url string) bool {
 	other, ok := r.place.Beside(url)
-	return ok && other.ListURL() == r.place.ListURL() && other.SaysThread()
+	return ok && other.ListURL() == r.place.ListURL() && (other.SaysThread() || other.HasPeriod() && other.LooksLikeIndex())
+}
+
+// linksToOwnRow reports a link from "msg012.html" to its place in an index beside it, such as "dates.html#012".
+func (r *reader) linksToOwnRow() bool {
+	number, folder := r.place.pageNumber(), urls.Directory(r.self)
+	return number != "" && slices.ContainsFunc(r.Links(), func(l tree.Link) bool {
+		return l.Fragment == number && urls.Directory(l.URL) == folder && PlaceOf(l.URL).Pattern() != r.place.Pattern()
+	})
 }
 
 // The confidence of a message whose text the archiver marks, and of any other.
@@ -265,9 +277,10 @@ func (r *reader) page(messages []*message) *Page {
 		page.Rows = Rows(r.Page, r.isSibling, subject.Topic)
 	}
 	// Where only a name and a date are shown, "Re:" may be gone from the subject too.
-	first.post.Opening = (first.labelled || page.IsView) && !first.envelope.IsReply()
+	first.post.Opening = (first.labelled || page.IsView || first.namesThread) && !first.envelope.IsReply()
+	page.List = r.listOf(first.head, page.Place)
 	listAddress, _, _ := strings.Cut(strings.TrimPrefix(first.replyLink, "mailto:"), "?")
-	page.Title = subject.Title(append([]string{page.Place.ListURL(), listAddress, first.values[list], first.values[recipient]}, r.Tags...)...)
+	page.Title = subject.Title(append([]string{page.List.ListURL(), listAddress, first.values[list], first.values[recipient]}, r.Tags...)...)
 	page.ListName = cmp.Or(listName(first.values[list], ".@> "), listName(page.Place.ListName(), "@"))
 	for _, m := range messages {
 		if m.parent != nil {
@@ -281,6 +294,16 @@ func (r *reader) page(messages []*message) *Page {
 		page.Spans = append(page.Spans, wrapper.Range{Start: r.lines[m.head.start].node, End: r.lines[m.body.end-1].last + 1})
 	}
 	return page
+}
+
+// listOf returns the list that a header links to, for a message whose own URL names none.
+func (r *reader) listOf(h *head, own Place) Place {
+	for _, l := range h.links[list] {
+		if to := Plain(r.target(l)); own.isUnlisted() && to != "" && IndexPlace(to).ListName() == l.text {
+			return IndexPlace(to)
+		}
+	}
+	return own
 }
 
 // listName returns the "bees" of a List-Id such as "Bee keeping <bees.example.org>".

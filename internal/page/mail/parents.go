@@ -119,6 +119,7 @@ func (r *reader) readTurns(m *message) {
 			}
 			if page, fragment, _ := strings.Cut(r.target(link), "#"); fragment == m.post.NativeID && len(fragment) >= minAnchorBytes {
 				m.envelope.Relatives = append(m.envelope.Relatives, urls.Key(Plain(page)))
+				m.namesThread = m.namesThread || NativeID(Plain(page)) == fragment
 			}
 		}
 	}

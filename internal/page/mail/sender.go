@@ -15,7 +15,7 @@ const at = `(?:\s?@\s?|\s(?:at|AT|\(\)|w|à|en|em|bei|på|на)\s|\s?[(\[{<_](?i
 
 var (
 	// address wants a dot or its disguise after a word for "@", which a name may hold too.
-	address = regexp.MustCompile(`[\w.+=%…-]+(?:@[\w.…-]*|` + at + `[\w…-]*(?:(?:\.|\s(?:dot|DOT|!)\s|\s?[(\[{](?i:dot)[)\]}]\s?)[\w-]*)+)`)
+	address = regexp.MustCompile(`[\w.+=%…#*-]+(?:@[\w.…#*-]*|` + at + `[\w…-]*(?:(?:\.|\s(?:dot|DOT|!)\s|\s?[(\[{](?i:dot)[)\]}]\s?)[\w-]*)+)`)
 	// relay is what a list adds to the name of a sender whose address it replaces.
 	relay = regexp.MustCompile(`\s+\(?via\s+\S.*$`)
 )

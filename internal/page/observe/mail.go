@@ -91,7 +91,7 @@ func (f *Forum) locateMail(url string) (threadID, boardID string) {
 
 func (r *reader) readMail() {
 	page, out := r.Mail, &r.out
-	out.Posts, out.CanonicalURL, out.Board = page.Posts, page.URL, listBoard(r.site, page.Place)
+	out.Posts, out.CanonicalURL, out.Board = page.Posts, page.URL, listBoard(r.site, page.List)
 	out.Board.Name = page.ListName
 	out.Thread = &forum.Thread{
 		ID:  mailThreadID(r.site, page.Place, cmp.Or(page.Posts[0].NativeID, mail.NativeID(page.URL))),
@@ -135,13 +135,10 @@ func (r *reader) readBranches(places map[string]int) {
 func (r *reader) readMailIndex() {
 	self := mail.Plain(r.Page.Self())
 	r.out.CanonicalURL, r.out.Ties = self, new(Ties)
-	list := mail.IndexPlace(self)
+	list := mail.ListOf(self, r.Rows)
 	if r.Type == forum.EntryPage {
 		r.out.CanonicalURL = r.forum.URLs.Entry
 		r.readLists()
-	}
-	if len(r.Rows) > 0 {
-		list = mail.PlaceOf(r.Rows[len(r.Rows)/2].URL)
 	}
 	if mail.IsIndex(self, r.Rows) || r.Type == forum.IndexPage && (len(r.Rows) > 0 || list.LooksLikeIndex()) {
 		r.out.Board = listBoard(r.site, list)
@@ -181,8 +178,8 @@ func (r *reader) readMailThreads() (places map[string]int) {
 		} else if !isNested && topics[subject.Topic] && (subject.IsReply || !listsThreads) {
 			continue
 		}
-		list, thread := mail.PlaceOf(row.URL), details[row.URL]
-		thread.ID, thread.URL, thread.BoardID = mailThreadID(r.site, list, mail.NativeID(row.URL)), row.URL, listBoard(r.site, list).ID
+		list, thread := mail.ListOf(r.out.CanonicalURL, []mail.Row{row}), details[row.URL]
+		thread.ID, thread.URL, thread.BoardID = mailThreadID(r.site, mail.PlaceOf(row.URL), mail.NativeID(row.URL)), row.URL, listBoard(r.site, list).ID
 		if thread.Title = subject.Title(append([]string{list.ListURL()}, r.forum.SiteNames...)...); isNested {
 			thread.Replies, places[row.Root] = new(0), len(r.out.Threads)
 		}

@@ -73,14 +73,14 @@ func findArchives(pages []*tree.Page) (archives []*archive, rest []*tree.Page) {
 func patternOf(url string) string { return mail.PlaceOf(mail.Plain(url)).Pattern() }
 
 func addLetters(archives []*archive, pattern string, letters []*letter) []*archive {
-	list := mail.PlaceOf(letters[0].URL)
+	list := letters[0].List
 	i := slices.IndexFunc(archives, func(a *archive) bool { return a.list.Shelf() == list.Shelf() })
 	if i < 0 {
 		i, archives = len(archives), append(archives, &archive{list: list, lists: map[string]bool{}, shapes: map[string]*letterShape{}})
 	}
 	a, shape := archives[i], &letterShape{pages: len(letters)}
 	for _, l := range letters {
-		a.lists[mail.PlaceOf(l.URL).ListName()], shape.isView = true, shape.isView || l.IsView
+		a.lists[l.List.ListName()], shape.isView = true, shape.isView || l.IsView
 	}
 	a.messages, a.shapes[pattern] = append(a.messages, letters...), shape
 	return archives
@@ -106,6 +106,7 @@ func (a *archive) model(sampled int, isAlone bool) forum.Model {
 	if len(a.lists) > 1 {
 		model.BasePath = a.list.Shelf()
 	}
+	model.BasePath = commonDirectory(model.BasePath, first.Place.Folder())
 	if model.Site == "" {
 		return model
 	}
@@ -122,7 +123,7 @@ func (a *archive) tags() (tags []string) {
 	topics := map[use]map[string]bool{}
 	for _, l := range a.messages {
 		for _, tag := range append([]string{""}, l.Subject.Tags...) {
-			key := use{l.Place.Name(), tag}
+			key := use{l.List.Name(), tag}
 			if topics[key] == nil {
 				topics[key] = map[string]bool{}
 			}
@@ -192,11 +193,16 @@ func (r *rounds) followMail(s *sample) bool {
 	if read == nil {
 		return false
 	}
-	if !slices.ContainsFunc(r.lists, func(p mail.Place) bool { return p.Shelf() == read.Place.Shelf() }) {
-		r.lists = append(r.lists, read.Place)
+	for _, list := range []mail.Place{read.List, read.Place} {
+		if !slices.ContainsFunc(r.lists, func(p mail.Place) bool { return p.Shelf() == list.Shelf() }) {
+			r.lists = append(r.lists, list)
+		}
 	}
-	r.wantAs(entryRole, "list", read.Place.ListURL())
-	for folder := read.Place.Shelf(); ; folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1] {
+	r.wantAs(entryRole, "list", read.List.ListURL())
+	if script, _, hasQuery := strings.Cut(read.List.ListURL(), "?"); hasQuery {
+		r.wantAs(entryRole, "script", script)
+	}
+	for folder := read.List.Shelf(); ; folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1] {
 		if r.wantAs(entryRole, folder, urls.Origin(read.URL)+folder); folder == "/" {
 			break
 		}

@@ -120,13 +120,10 @@ func (a *archive) indexShapes() indexShapes {
 			}
 		}
 	}
-	for _, p := range a.others {
-		for place := range a.linksIn(p) {
-			from := shapes[sources[p]]
-			if place.LooksLikeIndex() || shapes[place.IndexPattern()] != nil || from != nil && from.hasRows && place.IsLaterPageOf(from.place) {
-				shapes.of(place).sources[sources[p]] = true
-			}
-		}
+	const maxSteps = 3
+	a.addSources(shapes, sources)
+	for steps := 0; steps < maxSteps && a.addStep(shapes, sources); steps++ {
+		a.addSources(shapes, sources)
 	}
 	for _, l := range a.messages {
 		for place := range a.linksIn(l.source) {
@@ -136,6 +133,42 @@ func (a *archive) indexShapes() indexShapes {
 		}
 	}
 	return shapes
+}
+
+// addStep takes for an index a page of a list that is the only way to one, and reports whether it found such a page.
+func (a *archive) addStep(shapes indexShapes, sources map[*tree.Page]string) bool {
+	isReached := func(pattern string) bool {
+		for source := range shapes[pattern].sources {
+			if source == "" || source != pattern && shapes[source] != nil && !shapes[source].sources[pattern] || shapes[source] != nil && shapes[source].place.IsFront() {
+				return true
+			}
+		}
+		return shapes[pattern].place.IsFront()
+	}
+	for _, p := range a.others {
+		if own, isHeld := sources[p]; isHeld && shapes[own] == nil {
+			for pattern, shape := range shapes {
+				if shape.sources[own] && !isReached(pattern) {
+					place, _ := a.list.Beside(mail.Plain(p.URL))
+					shapes.of(place)
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// addSources notes which pages link to each index, and adds the indexes that only links show.
+func (a *archive) addSources(shapes indexShapes, sources map[*tree.Page]string) {
+	for _, p := range a.others {
+		for place := range a.linksIn(p) {
+			from := shapes[sources[p]]
+			if place.LooksLikeIndex() || shapes[place.IndexPattern()] != nil || from != nil && from.hasRows && place.IsLaterPageOf(from.place) {
+				shapes.of(place).sources[sources[p]] = true
+			}
+		}
+	}
 }
 
 // linksIn yields a page's links into the lists, but for those to messages.
@@ -165,11 +198,20 @@ func (shapes indexShapes) followed() map[string]bool {
 	for _, pattern := range best {
 		followed[pattern] = true
 	}
+	// A later page of one index may link to the same page of another.
+	continuesSpare := func(later *indexShape) bool {
+		for pattern, first := range shapes {
+			if !first.isLater && !followed[pattern] && later.place.IsLaterPageOf(first.place) {
+				return true
+			}
+		}
+		return false
+	}
 	for grew := true; grew; {
 		grew = false
 		for pattern, shape := range shapes {
 			for source := range shape.sources {
-				if !followed[pattern] && (shape.isLater && followed[source] || shape.place.IsFront() && source == "") {
+				if !followed[pattern] && (shape.isLater && followed[source] && !continuesSpare(shape) || shape.place.IsFront() && source == "") {
 					followed[pattern], grew = true, true
 				}
 			}
