@@ -48,7 +48,7 @@ type clue struct {
 // addPage merges the posts of a page. Those that match none are dropped unless
 // mayAdd is set.
 func (t *copies) addPage(seen *fact.Fact, mayAdd bool) {
-	on := &page{parent: strings.Clone(seen.ParentPage), 
+	on := &page{parent: strings.Clone(seen.ParentPage),
 		Source: seen.Source, name: urls.Key(cmp.Or(seen.CanonicalURL, seen.URL)), number: seen.Number,
 		canonical: seen.IsCanonical(), echo: seen.Echo, standing: seen.Standing, posts: make([]*post, len(seen.Posts)),
 	}
