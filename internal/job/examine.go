@@ -60,6 +60,9 @@ func (s *site) examine(ctx context.Context, held *loader) error {
 }
 
 func (s *site) observe(ctx context.Context, held *loader) error {
+	if s.reader != nil && s.captures.URLs >= observe.FewPages {
+		s.reader.Remember(s.memo)
+	}
 	if held != nil {
 		return s.readWhole(ctx, held)
 	}

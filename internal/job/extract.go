@@ -13,6 +13,7 @@ import (
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/disk/store"
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/post"
 	"github.com/threadmill/threadmill/internal/scan/spill"
 )
 
@@ -25,6 +26,9 @@ const (
 	// that only one at a time can write its rows.
 	workersPerPartition = 3
 )
+
+// maxMemoBytes holds the few hundred pages within which a page's copies mostly stand.
+const maxMemoBytes = 16 << 20
 
 // An extraction turns the spill into tables, a partition at a time.
 type extraction struct {
@@ -40,6 +44,7 @@ type extraction struct {
 	window *semaphore.Weighted
 	// lanes is how many partitions run at once.
 	lanes int
+	memo  *post.Memo
 }
 
 // A receipt is written when a partition's parts are, and commits them.
@@ -69,7 +74,8 @@ func (j *job) planExtraction(units []unit) (*extraction, error) {
 			missing, len(units), j.work.Location(""))
 	}
 	e := &extraction{
-		job: j, spills: spill.NewSet(j.work, files), dir: extractDir + "/" + digest(j.manifest.Digest, sizes),
+		memo: post.NewMemo(min(j.Memory/16, maxMemoBytes)),
+		job:  j, spills: spill.NewSet(j.work, files), dir: extractDir + "/" + digest(j.manifest.Digest, sizes),
 		partitions: int(min(total/partitionBytes+1, spill.Buckets)),
 		workers:    make(chan *loader, j.concurrency()), window: semaphore.NewWeighted(j.Memory / 4),
 	}

@@ -23,6 +23,7 @@ type Forum struct {
 	// Rules is nil in the zero value.
 	Rules     *urls.Rules
 	templates post.Templates
+	memo      *post.Memo
 }
 
 // Compile checks and prepares a model.
@@ -36,7 +37,7 @@ func Compile(model forum.Model) (*Forum, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Forum{model, rules, templates}, nil
+	return &Forum{Model: model, Rules: rules, templates: templates}, nil
 }
 
 // Firm reports whether the URL rules are known well enough to rule pages out.
@@ -171,7 +172,7 @@ func (j *judge) read() post.Result {
 	if j.known != nil {
 		return *j.known
 	}
-	return j.templates.Read(j.Page.Page)
+	return j.templates.ReadWith(j.memo, j.Page.Page)
 }
 
 func (j *judge) tryThread() bool {

@@ -42,6 +42,13 @@ func New(models []forum.Model) (*Site, error) {
 	return s, nil
 }
 
+// Remember makes the site use a memo. It must come before any page is read.
+func (s *Site) Remember(memo *post.Memo) {
+	for _, f := range s.forums {
+		f.memo = memo
+	}
+}
+
 // forumOf returns the forum with the longest base path that holds a URL. Pages
 // under none go to the first.
 func (s *Site) forumOf(url string) *Forum {

@@ -67,7 +67,11 @@ const maxCountText = 36
 // postCount reads "Posts: 1,234" or "1,234 posts", in one text or in two.
 func postCount(t *tree.Tree, texts []tree.Node) *int {
 	for i, n := range texts {
-		text := hints.Collapse(t.Data(n))
+		text := strings.TrimSpace(t.Data(n))
+		if len(text) > maxCountText && len(text)-strings.Count(text, " ")-strings.Count(text, "\t") > 2*maxCountText {
+			continue // too long, however its white space collapses
+		}
+		text = hints.Collapse(text)
 		label := strings.Trim(text, "0123456789,.:：' ")
 		if len(text) > maxCountText || label == "" || strings.Count(label, " ") > 1 || !hints.In(label).Has(hints.SaysPostCount) {
 			continue

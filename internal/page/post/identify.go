@@ -191,11 +191,11 @@ func (o *outline) findLinks(p *tree.Page, fragment string) {
 			o.replyTo = id
 		}
 		if own > rank {
-			rank, o.permalink = own, p.Resolve(href)
+			rank, o.permalink = own, href
 		}
 	}
 	if o.permalink == "" && fragment != "" {
-		o.permalink = p.Resolve("#" + fragment)
+		o.permalink = "#" + fragment
 	}
 }
 

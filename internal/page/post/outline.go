@@ -37,6 +37,7 @@ type outline struct {
 	// showsEdit says that the date which a reader sees is that of an edit.
 	showsEdit bool
 
+	// permalink is a reference, as the page has it.
 	id, permalink, replyTo string
 }
 
@@ -278,8 +279,7 @@ func (o *outline) namesOtherPage() bool {
 
 // borrowDate gives a first post that has no date the one in the thread's heading just above it.
 func (o *outline) borrowDate(lang string) {
-	const reach = 60
-	above := byline.Stamps(o.Tree, lang, max(tree.Root, o.Start-reach), o.Start, nil)
+	above := byline.Stamps(o.Tree, lang, max(tree.Root, o.Start-surroundings), o.Start, nil)
 	for i := range above {
 		if above[i].Role == byline.Posted && o.Tree.End(above[i].Node) <= o.Start {
 			o.date = &above[i]
@@ -323,9 +323,12 @@ func (o *outline) span(t *tree.Tree) Span {
 
 func (o *outline) post(p *tree.Page, body prose.Body, order dates.Order) forum.Post {
 	post := forum.Post{
-		NativeID: o.id, Permalink: o.permalink, ReplyToNativeID: cmp.Or(o.replyTo, body.ReplyTo), Opening: o.opening, Author: o.author,
+		NativeID: o.id, ReplyToNativeID: cmp.Or(o.replyTo, body.ReplyTo), Opening: o.opening, Author: o.author,
 		Text: body.Text, Markdown: body.Markdown, Quotes: body.Quotes, Signature: body.Signature, Links: body.Links,
 		HTML: o.html(), Truncated: isCut(p, o.body),
+	}
+	if o.permalink != "" {
+		post.Permalink = p.Resolve(o.permalink)
 	}
 	if o.signature != tree.None {
 		post.Signature = prose.Signature(p, o.signature)

@@ -97,14 +97,21 @@ func Compile(sources []forum.Template) (Templates, error) {
 
 // Read returns the posts that the first fitting template finds. It does not ask
 // whether the page is a thread, so it also reads search results in the same markup.
-func (ts Templates) Read(p *tree.Page) Result {
+func (ts Templates) Read(p *tree.Page) Result { return ts.ReadWith(nil, p) }
+
+// ReadWith is Read, but quicker on a copy of a page that the memo has seen. That may be nil.
+func (ts Templates) ReadWith(memo *Memo, p *tree.Page) Result {
 	for _, po := range ts.found {
 		if po.page == p {
 			return ts.list[0].result(p, po.outlines, ts.list[0].method())
 		}
 	}
 	for _, t := range ts.list {
-		if outlines := t.outlines(p); len(outlines) > 0 {
+		if memo != nil {
+			if result, found := memo.read(t, p); found {
+				return result
+			}
+		} else if outlines := t.outlines(p); len(outlines) > 0 {
 			return t.result(p, outlines, t.method())
 		}
 	}
@@ -221,13 +228,24 @@ func spansOf(outlines []outline) []Span {
 }
 
 func (t *template) result(p *tree.Page, outlines []outline, method string) Result {
-	order := t.order
+	identify(p, outlines)
+	return t.assemble(p, &parts{outlines: outlines}, method)
+}
+
+// assemble makes posts of identified outlines. It fills in the other parts, unless they are known.
+func (t *template) assemble(p *tree.Page, found *parts, method string) Result {
+	outlines, order, isNew := found.outlines, t.order, found.bodies == nil
+	if len(outlines) == 0 {
+		return Result{}
+	}
+	if isNew {
+		found.bodies = make([]*prose.Body, len(outlines))
+	}
 	if order == dates.Unknown {
 		order = settleOrder([]pageOutlines{{p, outlines}})
 	}
-	identify(p, outlines)
 	reader := prose.Reader{Page: p, Lang: p.Lang()}
-	result := Result{Layout: t.posts.Record.String()}
+	result := Result{Layout: t.posts.Record.String(), Posts: make([]forum.Post, 0, len(outlines))}
 	if result.Numbered = outlines[0].showsNumber(); result.Numbered {
 		result.Subject = outlines[0].subject()
 	}
@@ -244,11 +262,17 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 	parents := nesting(p.Tree, outlines)
 	for i := range outlines {
 		o := &outlines[i]
-		body := reader.Read(o.body, o.textEnd(), o.without, o.author)
+		body := found.bodies[i]
+		if body == nil {
+			body = new(reader.Read(o.body, o.textEnd(), o.without, o.author))
+			if isNew && found.pageBytes > 0 && !dependsOnURL(p.Tree, o.body, o.textEnd()) {
+				found.bodies[i] = body
+			}
+		}
 		if body.Text == "" && len(body.Quotes) == 0 && !body.HasMedia {
 			continue
 		}
-		post := o.post(p, body, order)
+		post := o.post(p, *body, order)
 		post.Method, post.Confidence = method, confidence(t.confidence, o, &post)
 		if parents[i] >= 0 {
 			post.NestedIn = places[parents[i]]
@@ -258,6 +282,12 @@ func (t *template) result(p *tree.Page, outlines []outline, method string) Resul
 		reader.Earlier, places[i] = result.Posts, len(result.Posts)
 		voted = append(voted, o.place())
 	}
-	votes.Read(p.Tree, voted, result.Posts)
+	if isNew || len(found.voted) != len(result.Posts) {
+		votes.Read(p.Tree, voted, result.Posts)
+		found.voted = result.Posts
+	}
+	for i := range result.Posts {
+		result.Posts[i].Score, result.Posts[i].Accepted = found.voted[i].Score, found.voted[i].Accepted
+	}
 	return result
 }

@@ -28,7 +28,7 @@ func (d *draft) isImageboard() bool {
 			if posts++; p.AuthorURL != "" && urls.Site(p.AuthorURL) == urls.Site(s.URL) {
 				profiled++
 			}
-			if postReference.MatchString(p.Text) {
+			if strings.Contains(p.Text, ">>") && postReference.MatchString(p.Text) {
 				references++
 			}
 		}
