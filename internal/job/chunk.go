@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -197,8 +198,20 @@ func (s *site) factOf(c *spill.Capture, page *tree.Page, lost error) *fact.Fact 
 	if s.key != nil {
 		s.key.Prepare(&seen.Page)
 	}
+	if seen.Type == forum.OtherPage {
+		seen.Links = forReplay(seen.Links)
+	}
 	if lost != nil {
 		seen.Problem = "the page was skipped: " + lost.Error()
 	}
 	return seen
+}
+
+// forReplay keeps what a crawl needs of links that give no rows.
+func forReplay(links []forum.Link) []forum.Link {
+	links = slices.DeleteFunc(links, func(l forum.Link) bool { return !l.Internal })
+	for i := range links {
+		links[i].Anchor = ""
+	}
+	return links
 }

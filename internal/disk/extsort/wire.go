@@ -74,12 +74,13 @@ func (c *Codec) Float(v *float64) {
 
 // Bool codes a flag.
 func (c *Codec) Bool(v *bool) {
-	var n uint64
-	if *v {
-		n = 1
-	}
-	if c.Uint64(&n); c.decoding {
-		*v = n != 0
+	switch {
+	case !c.decoding:
+		c.out = AppendFlag(c.out, *v)
+	case c.in == "":
+		c.fail()
+	default:
+		*v, c.in = c.in[0] != 0, c.in[1:]
 	}
 }
 
@@ -124,6 +125,14 @@ func Pointer[T any](c *Codec, v **T, target func(*Codec, *T)) {
 }
 
 func (c *Codec) length(n int) int {
+	// Most lengths take one byte.
+	if !c.decoding && n < 0x80 {
+		c.out = append(c.out, byte(n))
+		return n
+	} else if c.decoding && c.in != "" && c.in[0] < 0x80 && int(c.in[0]) < len(c.in) {
+		n, c.in = int(c.in[0]), c.in[1:]
+		return n
+	}
 	size := uint64(n)
 	if c.Uint64(&size); c.decoding && size > uint64(len(c.in)) {
 		c.fail()

@@ -22,6 +22,21 @@ func (p *Page) Engine() string {
 	}
 	const reach = 12 << 10 // marks are near either end of a page
 	above, below = above[:min(len(above), reach)], below[max(len(below)-reach, 0):]
+	// Few marks are on a page, and most are ruled out by three of their bytes.
+	var triples [1 << 16]bool
+	for _, text := range [...]string{above, below} {
+		for i := range len(text) - 2 {
+			triples[tripleHash(text[i:])] = true
+		}
+	}
+	has := func(mark string) bool {
+		for i := range len(mark) - 2 {
+			if !triples[tripleHash(mark[i:])] {
+				return false
+			}
+		}
+		return mark != "" && (strings.Contains(above, mark) || strings.Contains(below, mark))
+	}
 	generator := strings.ToLower(p.head.generator)
 	for _, byMark := range []bool{false, true} {
 		for line := range strings.Lines(engineList) {
@@ -33,11 +48,15 @@ func (p *Page) Engine() string {
 				return name
 			}
 			for mark := range strings.SplitSeq(marks, " | ") {
-				if byMark && mark != "" && (strings.Contains(above, mark) || strings.Contains(below, mark)) {
+				if byMark && has(mark) {
 					return name
 				}
 			}
 		}
 	}
 	return ""
+}
+
+func tripleHash(s string) uint16 {
+	return uint16(s[0])<<9 ^ uint16(s[1])<<5 ^ uint16(s[2]) ^ uint16(s[2])<<13
 }

@@ -2,6 +2,7 @@ package post
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
@@ -209,7 +210,7 @@ func (g *group) pooled() template {
 			pooled.opening = withBylineOf(pooled.posts, layout.Wrapper(), openings)
 		}
 	}
-	if 20*g.explained(&pooled) < 19*g.explained(&best) {
+	if !reflect.DeepEqual(pooled.source(), best.source()) && 20*g.explained(&pooled) < 19*g.explained(&best) {
 		return best
 	}
 	return pooled

@@ -131,11 +131,11 @@ func digestOf(p *tree.Page, stretch Span) uint64 {
 		_, _ = d.Write(place[:]) // a digest takes everything
 		_, _ = d.WriteString(text)
 	}
-	// Where a link or a form beside the posts leads is what copies differ in.
+	// Copies differ in where the links and forms beside the posts lead.
 	glance := func(n tree.Node) {
 		write(p.Name(n)+p.Data(n), p.End(n))
 		for name, value := range p.Attrs(n) {
-			if name != "href" && name != "action" && name != "value" {
+			if name != "href" && p.Tag(n) != atom.Form && p.Tag(n) != atom.Input {
 				write(name, n)
 				write(value, n)
 			}

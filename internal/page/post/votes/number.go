@@ -25,15 +25,25 @@ var multipliers = [...]struct {
 // cutNumber returns a text's only number, and the words around it.
 func cutNumber(text string) (number int, rest string, found bool) {
 	const digits = "0123456789"
-	start, end := strings.IndexAny(text, digits), strings.LastIndexAny(text, digits)+1
-	if start < 0 {
+	start, end := 0, len(text)
+	for start < end && text[start]-'0' > 9 {
+		start++
+	}
+	for end > start && text[end-1]-'0' > 9 {
+		end--
+	}
+	if start == end || strings.IndexByte(text[start:end], ':') >= 0 { // most figures beside a post are times
 		return 0, "", false
 	}
 	before, figure, after := text[:start], text[start:end], text[end:]
 	factor := 1.0
+	unit := strings.TrimLeft(after, " \u00a0")
 	for _, m := range multipliers {
-		tail, has := strings.CutPrefix(strings.TrimLeft(after, " \u00a0"), m.suffix)
-		if next, _ := utf8.DecodeRuneInString(tail); has && !unicode.In(next, unicode.Latin, unicode.Cyrillic) {
+		tail, has := strings.CutPrefix(unit, m.suffix)
+		if !has {
+			continue
+		}
+		if next, _ := utf8.DecodeRuneInString(tail); !unicode.In(next, unicode.Latin, unicode.Cyrillic) {
 			factor, after, figure = m.factor, tail, strings.Replace(figure, ",", ".", 1)
 			break
 		}

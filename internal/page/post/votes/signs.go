@@ -116,6 +116,15 @@ func (r *reader) ofLabel(label string) sign {
 	if label = strings.TrimSpace(label); label == "" || len(label) > maxLabel {
 		return 0
 	}
+	found, known := r.labels[label]
+	if !known {
+		found = r.searchLabel(label)
+		r.labels[label] = found
+	}
+	return found
+}
+
+func (r *reader) searchLabel(label string) sign {
 	text := r.buffer[:0]
 	for _, c := range label {
 		switch {

@@ -30,9 +30,10 @@ type Place struct {
 }
 
 type reader struct {
-	t      *tree.Tree
-	names  map[string]sign
-	buffer []byte
+	t *tree.Tree
+	// names and labels have what was read already, as every post has the same buttons.
+	names, labels map[string]sign
+	buffer        []byte
 }
 
 // findings are what the frame of one post shows.
@@ -53,7 +54,7 @@ func Read(t *tree.Tree, places []Place, posts []forum.Post) {
 	if len(posts) == 0 {
 		return
 	}
-	r := reader{t: t, names: map[string]sign{}}
+	r := reader{t: t, names: make(map[string]sign, 64), labels: make(map[string]sign, 64)}
 	all := make([]findings, len(posts))
 	for i := range places {
 		all[i] = r.read(places, i, &posts[i])

@@ -1,0 +1,55 @@
+package post
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/tree"
+)
+
+func TestMemoChangesNoResult(t *testing.T) {
+	const page = `<html lang=en><body><form action="/login?from=TOKEN"><input name=key value=TOKEN></form><h1>Oars</h1>
+<div class=post id=p11><a class=who href="u/ann">ann</a> <i class=when>3 hours ago</i> <b class=votes>4</b>
+<div class=words>See <a href="#p12">below</a>, and <a href="?print">print it</a>.</div></div>
+<div class=post id=p12><a class=who href="u/bo">bo</a> <i class=when>May 3, 09:15</i> <b class=votes>7</b>
+<div class=words>Ash is <a href="wood/ash">best</a>.</div></div>`
+	templates, err := Compile([]forum.Template{{Posts: forum.Wrapper{Record: "div.post", Fields: []forum.Field{
+		{Name: "text", Paths: []string{"div.words"}}, {Name: "author", Paths: []string{"a.who"}}, {Name: "date", Paths: []string{"i.when"}}}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const linkedData = `<script type="application/ld+json">{"acceptedAnswer": {"url": "#p12"}}</script>`
+	memo := NewMemo(1 << 20)
+	for i, c := range []struct {
+		url, markup string
+		kept        int
+	}{
+		{"http://a.test/t?id=1", page, 1},
+		{"http://a.test/t?post=12", page, 1},
+		{"http://a.test/other?post=11", page, 1},
+		{"http://a.test/old/t?id=1", page, 2},
+		{"http://a.test/t?id=1", strings.Replace(page, ">7<", ">8<", 1), 3},
+		{"http://a.test/t?id=1", page + linkedData, 4},
+	} {
+		captured := time.Date(2020+i, 6, 1, i, 0, 0, 0, time.UTC)
+		p := tree.ParsePage(c.url, strings.ReplaceAll(c.markup, "TOKEN", fmt.Sprint(i)), captured, false)
+		got, want := templates.ReadWith(memo, p), templates.Read(p)
+		if p.Release(); len(want.Posts) != 2 || want.Posts[1].Score == nil || !reflect.DeepEqual(got, want) || len(memo.recent) != c.kept {
+			t.Errorf("page %d, with %d readings kept:\n got %+v\nwant %+v", i, len(memo.recent), got, want)
+		}
+	}
+}
+
+func TestMemoKeepsToItsLimit(t *testing.T) {
+	memo := NewMemo(1000)
+	for i := range uint64(100) {
+		memo.put(memoKey{digest: i}, &parts{pageBytes: 100})
+		if memo.get(memoKey{}) == nil || len(memo.recent)+len(memo.older) > 10 {
+			t.Fatalf("after %d pages it holds %d, or has lost the one in use", i, len(memo.recent)+len(memo.older))
+		}
+	}
+}
