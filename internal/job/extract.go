@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -76,7 +77,7 @@ func (j *job) planExtraction(units []unit) (*extraction, error) {
 	e := &extraction{
 		memo: post.NewMemo(min(j.Memory/16, maxMemoBytes)),
 		job:  j, spills: spill.NewSet(j.work, files), dir: extractDir + "/" + digest(j.manifest.Digest, sizes),
-		partitions: int(min(total/partitionBytes+1, spill.Buckets)),
+		partitions: int(min(total/cmp.Or(j.partitionBytes, partitionBytes)+1, spill.Buckets)),
 		workers:    make(chan *loader, j.concurrency()), window: semaphore.NewWeighted(j.Memory / 4),
 	}
 	e.lanes = min(max(j.Workers/workersPerPartition, 2), j.Workers, e.partitions)

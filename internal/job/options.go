@@ -90,6 +90,9 @@ type Options struct {
 	// opened, if not nil, is what Input would resolve to. It stays the caller's.
 	opened *input.Set
 
+	// partitionBytes lets a benchmark have many partitions with little input.
+	partitionBytes int64
+
 	// Tests inject faults through these.
 	wrapFolder func(store.Folder) store.Folder
 	gate       func(url string, body []byte) bool

@@ -3,7 +3,11 @@ package storetest
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +29,13 @@ const (
 // StartS3 starts SeaweedFS on loopback for the length of the test, points the
 // AWS variables at it, and returns the s3:// URL of an empty bucket. Without
 // weed on the PATH the test is skipped, except in CI.
-func StartS3(t *testing.T) string {
+func StartS3(t testing.TB) string {
+	t.Helper()
+	return WatchS3(t, nil)
+}
+
+// WatchS3 is StartS3, and shows each request to watch, unless that is nil.
+func WatchS3(t testing.TB, watch func(*http.Request)) string {
 	t.Helper()
 	weed, err := exec.LookPath("weed")
 	if err != nil && os.Getenv("CI") == "true" {
@@ -54,7 +64,16 @@ func StartS3(t *testing.T) string {
 		log.Close()
 	})
 
-	UseEndpoint(t, "http://127.0.0.1:"+ports[0])
+	endpoint := "http://127.0.0.1:" + ports[0]
+	if watch != nil {
+		proxy := httptest.NewServer(&httputil.ReverseProxy{ErrorLog: slog.NewLogLogger(slog.DiscardHandler, 0), Rewrite: func(r *httputil.ProxyRequest) {
+			watch(r.In)
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", "127.0.0.1:"+ports[0]
+		}})
+		t.Cleanup(proxy.Close)
+		endpoint = proxy.URL
+	}
+	UseEndpoint(t, endpoint)
 	url := "s3://test-" + ports[0] // clients are kept by bucket name
 	for deadline := time.Now().Add(seaweedStartLimit); ; time.Sleep(200 * time.Millisecond) {
 		if err = makeBucket(t.Context(), url); err == nil {
@@ -68,7 +87,7 @@ func StartS3(t *testing.T) string {
 
 // UseEndpoint points the AWS variables at a test's own server, and away from
 // the machine's own configuration.
-func UseEndpoint(t *testing.T, endpoint string) {
+func UseEndpoint(t testing.TB, endpoint string) {
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL":            endpoint,
 		"AWS_ENDPOINT_URL_S3":         endpoint,
@@ -107,7 +126,7 @@ func makeBucket(ctx context.Context, url string) error {
 	return bucket.Delete(ctx, "ready")
 }
 
-func freePorts(t *testing.T, n int) []string {
+func freePorts(t testing.TB, n int) []string {
 	ports := make([]string, n)
 	for i := range ports {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -118,7 +137,7 @@ func freePorts(t *testing.T, n int) []string {
 	return ports
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
