@@ -118,6 +118,21 @@ func TestOneMailPageGivesItsPost(t *testing.T) {
 	})
 }
 
+func TestMailNeedsNoCommentsOrClasses(t *testing.T) {
+	hints := regexp.MustCompile(`(?s)<!--.*?-->| class="[^"]*"`)
+	eachArchiver(t, func(t *testing.T, a mailArchive) {
+		for i := range a.pages {
+			// An empty class keeps the boxes of the layout apart from those of a text.
+			a.pages[i].HTML = hints.ReplaceAllStringFunc(a.pages[i].HTML, func(hint string) string {
+				return map[byte]string{' ': ` class=""`}[hint[0]]
+			})
+		}
+		o := over(t, writeWARC(t, a.pages))
+		mustRun(t, o)
+		a.postsIn(t, o.Out)
+	})
+}
+
 func TestCrawlOfMailArchiveFetchesEachMessage(t *testing.T) {
 	eachArchiver(t, func(t *testing.T, a mailArchive) {
 		first := slices.IndexFunc(a.pages, func(p synth.Page) bool { return p.Label.Type == forum.ThreadPage })

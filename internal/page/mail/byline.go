@@ -54,7 +54,10 @@ func (r *reader) bylineAt(stamp *byline.Stamp, floor int) *head {
 	if hints.In(r.lines[at].text).Has(hints.SaysWrote|hints.SaysEdited|hints.SaysLatest) && !r.standsApart(stamp) {
 		return nil
 	}
-	if before, _, _ := strings.Cut(r.lines[at].text, stamp.Text); stamp.Text != "" && hasLetter(before) && !r.isDateLine(before) {
+	// Under a line with an address, one word before the date is a weekday that was not known.
+	before, _, _ := strings.Cut(r.lines[at].text, stamp.Text)
+	isWeekday := at > floor && len(strings.Fields(before)) == 1 && hasAddress(r.lines[at-1].text) && r.Text(stamp.Node) == r.lines[at].text
+	if stamp.Text != "" && hasLetter(before) && !r.isDateLine(before) && !isWeekday {
 		h.sender = r.withoutMailto(before, r.lines[at].links)
 	}
 	for h.sender == "" && h.start > max(floor, at-maxDateLines) && !r.lines[h.start].ruled {

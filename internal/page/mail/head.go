@@ -81,7 +81,7 @@ func (r *reader) headerAt(start int) (h *head, end int) {
 		switch {
 		case h.end > start && (l.ruled || l.gap && l.fixed && isComplete || l.depth != r.lines[start].depth):
 		case ok && name != 0 && (!repeated || name == recipient) && !(l.gap && isComplete && !r.sharesBox(h, l)):
-			h.values[name], h.links[name], last = value, l.links, name
+			last = h.set(name, value, l.links)
 			continue
 		case l.gap || repeated:
 		case l.fixed && (l.text[0] == ' ' || l.text[0] == '\t'), last != 0 && h.values[last] == "":
@@ -99,6 +99,17 @@ func (r *reader) headerAt(start int) (h *head, end int) {
 		return nil, max(h.end, start+1)
 	}
 	return h, h.end
+}
+
+// set takes a header, and any others in the further cells of its row. It returns the last.
+func (h *head) set(name field, value string, links []link) field {
+	h.values[name], h.links[name] = value, links
+	own, cells, _ := strings.Cut(value, "\t")
+	if label, rest, ok := cutLabel(cells); ok && fieldNamed(label) != 0 && h.values[fieldNamed(label)] == "" {
+		h.values[name] = own
+		return h.set(fieldNamed(label), rest, links)
+	}
+	return name
 }
 
 // sharesBox reports whether a line stands in the element that holds the headers so far.

@@ -96,6 +96,10 @@ func (s *typesetter) element(n tree.Node) {
 	case atom.Pre:
 		s.nested(n, &s.fixed)
 	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		if s.fillsCell(n) {
+			s.children(n)
+			return
+		}
 		s.endParagraph()
 		s.children(n)
 		s.endParagraph()
@@ -112,6 +116,20 @@ func (s *typesetter) element(n tree.Node) {
 		s.children(n)
 		s.endLine()
 	}
+}
+
+// fillsCell reports a paragraph that is all of a cell, and so stays on the line of its row.
+func (s *typesetter) fillsCell(n tree.Node) bool {
+	cell := s.Parent(n)
+	if s.Tag(n) != atom.P || s.Tag(cell) != atom.Td {
+		return false
+	}
+	for other := range s.Children(cell) {
+		if other != n && (!s.IsText(other) || s.Text(other) != "") {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *typesetter) nested(n tree.Node, level *int) {

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/wrapper"
@@ -83,7 +84,7 @@ type message struct {
 
 // Read returns the messages on a page, or nil if it is no page of a mail archive.
 func Read(p *tree.Page, layout Layout) *Page {
-	if !layout.Expected && !mayHoldMail(p.Tree) {
+	if !layout.Expected && !mayHoldMail(p) {
 		return nil
 	}
 	r := &reader{Page: p, Layout: layout, lines: linesOf(p.Tree), site: urls.Site(p.URL), self: Plain(p.URL), lang: p.Lang(), title: titleOf(p.Tree)}
@@ -139,7 +140,14 @@ func (r *reader) heads(marked notes) []*head {
 
 // holds reports a block of headers that comes after the start of a byline's text.
 func (r *reader) holds(byline, header *head, marked notes) bool {
-	if byline.end > header.start {
+	sentAt := func(h *head) time.Time {
+		if at := h.date.Resolve(r.CapturedAt, dates.Unknown); at != nil {
+			return at.Time.Truncate(time.Minute)
+		}
+		return time.Time{}
+	}
+	// A byline may only sum up the headers under it.
+	if byline.end > header.start || senderName(byline.sender) == senderName(header.sender) && sentAt(byline).Equal(sentAt(header)) && header.values[messageID] != "" {
 		return false
 	}
 	b := r.bodyAfter(byline, len(r.lines), marked)
@@ -150,7 +158,7 @@ func (r *reader) holds(byline, header *head, marked notes) bool {
 // by mail, or one alone with the comments of an archiver or a date as a header has it.
 func (r *reader) signedBylines(marked notes) []*head {
 	isAnswerable := r.replyLink(tree.Root, tree.Node(r.Len())) != ""
-	if !r.Expected && !isAnswerable && marked.bodyFrom == 0 && !r.hasTurns() {
+	if !r.Expected && !isAnswerable && marked.bodyFrom == 0 && !r.hasTurns() && !linksToOwnRow(r.Page) {
 		return nil
 	}
 	heads := r.bylines()
@@ -169,7 +177,7 @@ func (r *reader) signedBylines(marked notes) []*head {
 	case marked.bodyFrom > 0 && r.lines[first.start].from > marked.bodyFrom && marked.bodyTo > 0 && !r.Expected:
 	case isAnswerable, marked.bodyFrom > 0, r.Expected:
 		return heads[:1]
-	case len(heads) == 1 && first.date.HasZone && strings.Contains(first.dateText, ",") && r.hasTurns():
+	case len(heads) == 1 && first.date.HasZone && (strings.Contains(first.dateText, ",") && r.hasTurns() || linksToOwnRow(r.Page)):
 		return heads
 	}
 	return nil
@@ -181,50 +189,6 @@ func (r *reader) nodeOf(heads []*head, i int) tree.Node {
 		return tree.Node(r.Len())
 	}
 	return r.lines[heads[i].start].node
-}
-
-// hasTurns reports links such as "Next in thread".
-func (r *reader) hasTurns() bool {
-	return slices.ContainsFunc(r.lines, func(l line) bool { return saysTurn(l.text) && r.isNavigation(&l) })
-}
-
-// isArchived weighs a block of headers. A forum's byline has no address and no
-// recipient, and a mail pasted into a page stands amid other text.
-func (r *reader) isArchived(h *head, marked notes) bool {
-	hasIDs := h.values[messageID]+h.values[inReplyTo]+h.values[list] != ""
-	_, hasRecipient := h.values[recipient] // a script may write its value
-	switch {
-	case marked.bodyFrom > 0:
-		return true
-	case r.lines[h.start].depth > 0 || !hasIDs && !hasAddress(h.sender) && !hasRecipient:
-		return false
-	case r.linksToOwnRow():
-		return true
-	case h.values[subject] != "" && !r.isHeadline(h):
-		return false
-	case r.replyLink(tree.Root, tree.Node(r.Len())) != "" || r.hasTurns():
-		return true
-	}
-	isDated := func(l line) bool {
-		return len(l.text) < 4*maxLabel && len(dates.Find(l.text, r.lang)) > 0 && !r.isNavigation(&l)
-	}
-	isMail := hasIDs || hasAddress(h.sender) || h.date.HasZone // and no memo
-	return isMail && h.values[subject] != "" && !slices.ContainsFunc(r.lines[:h.start], isDated) &&
-		(h.values[messageID] != "" || slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) || r.isOwnIndex(l.URL) }))
-}
-
-// isOwnIndex reports the URL of an index by thread or of a month, in the page's own list.
-func (r *reader) isOwnIndex(url string) bool {
-	other, ok := r.place.Beside(url)
-	return ok && other.ListURL() == r.place.ListURL() && (other.SaysThread() || other.HasPeriod() && other.LooksLikeIndex())
-}
-
-// linksToOwnRow reports a link from "msg012.html" to its place in an index beside it, such as "dates.html#012".
-func (r *reader) linksToOwnRow() bool {
-	number, folder := r.place.pageNumber(), urls.Directory(r.self)
-	return number != "" && slices.ContainsFunc(r.Links(), func(l tree.Link) bool {
-		return l.Fragment == number && urls.Directory(l.URL) == folder && PlaceOf(l.URL).Pattern() != r.place.Pattern()
-	})
 }
 
 // The confidence of a message whose text the archiver marks, and of any other.

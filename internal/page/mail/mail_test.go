@@ -46,6 +46,8 @@ func TestSenderIsTheNameWithoutTheAddress(t *testing.T) {
 		`Ann Lee <ann@xxxxxxxxx>`:                      "Ann Lee",
 		`Ann Lee [mailto:ann@a.example]`:               "Ann Lee",
 		`Ann Lee <[email protected]>`:                  "Ann Lee",
+		`Ann Lee <[log in to unmask]>`:                 "Ann Lee",
+		`Ann Lee ####@####.####`:                       "Ann Lee",
 		`"'Ann Lee' via Bees" <bees@a.example>`:        "Ann Lee",
 		`Ann Lee (Hives Ltd) <ann@a.example>`:          "Ann Lee (Hives Ltd)",
 		`=?UTF-8?Q?Bj=C3=B8rn?= <b@a.example>`:         "Bjørn",
@@ -151,6 +153,37 @@ func TestWholeThreadWithoutLabels(t *testing.T) {
 	}
 	if want := "A Writer A 3 05:30 Text A. |B Writer B 3 06:30 Text B. A|C Writer C 3 07:30 Text C. B|D Writer D 3 08:30 Text D. A"; strings.Join(got, "|") != want {
 		t.Errorf("%q", got)
+	}
+}
+
+func TestLoneMessageInManyLayouts(t *testing.T) {
+	const (
+		text    = "<pre>Bo Ek wrote:\n&gt; One?\n\nYes.</pre>"
+		sent    = "Mon, 3 May 2021 12:30:00 +0000"
+		earlier = `<a href="000011.html">&lt;</a>`
+		title   = "<title>Re: Swarms</title><h1>Re: Swarms</h1>"
+	)
+	byline := func(date string) string {
+		return title + `<b>Ann Lee</b> <a href="mailto:a">ann at a.example</a><br><i>` + date + `</i><ul><li><a href="x.html#12">[ x ]</a></ul><hr>`
+	}
+	for name, source := range map[string]string{
+		"no address": title + earlier + "<table><tr><td>From:<td>Ann Lee<tr><td>Subject:<td>Re: Swarms<tr><td>Date:<td>" + sent + "</table>" + text,
+		"two headers in a row": title + earlier + "<blockquote><table><tr><td>From:<td>Ann Lee<td>Date:<td>" + sent +
+			"<tr><td>Subject:<td>Re: Swarms</table></blockquote><blockquote>" + text + "</blockquote>",
+		"paragraphs in cells": `<title>Archives</title><table><tr><td><p>Subject:<td><p><a href="/topic?1">Re: Swarms</a><tr><td><p>From:<td><p>Ann Lee<tr><td><p>Date:<td><p>` + sent + "</table>" + text,
+		"a byline above all the headers": title + earlier + "<p><span>Ann Lee &lt;ann@a.example&gt;</span> <span>Mon, 03 May 2021 12:30 UTC</span></p><a href=\"mailto:b?In-Reply-To=1\">Answer</a>" +
+			"<div>Received: by a.example<br>From: Ann Lee &lt;ann@a.example&gt;<br>Date: " + sent + "<br>Message-ID: &lt;1@a.example&gt;<br>Subject: Re: Swarms<br>List-Id: &lt;bees.a.example&gt;</div>" + text,
+		"a byline and a link to its row": byline("Mo Mai  3 12:30:00 UTC 2021") + text,
+		"a weekday that is also a month": byline("Mar Mayo  3 12:30:00 UTC 2021") + text,
+		"a zone that is not known":       byline("Mon May  3 12:30:00 BRT 2021") + "<!--beginarticle-->" + text,
+		"a zone that is only its hours":  byline("Mon May  3 12:30:00 -03 2021") + "<!--beginarticle-->" + text,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := postIn(t, source)
+			if p.Author != "Ann Lee" || p.Text != "Yes." || len(p.Quotes) != 1 || p.PostedAt.Time.Format(time.DateTime) != "2021-05-03 12:30:00" {
+				t.Errorf("%q by %q at %v, quotes %q", p.Text, p.Author, p.PostedAt, p.Quotes)
+			}
+		})
 	}
 }
 

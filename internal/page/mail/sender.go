@@ -27,7 +27,7 @@ func hasAddress(text string) bool { return address.MatchString(text) }
 func senderName(sender string) string {
 	sender = hints.Collapse(decoded(sender))
 	name, rest := sender, ""
-	if i := strings.LastIndexAny(sender, "<["); i >= 0 && (sender[i] == '<' || hasAddress(sender[i:]) || strings.Contains(sender[i:], "mail")) {
+	if i := strings.LastIndexAny(sender, "<["); i >= 0 && (sender[i] == '<' || strings.HasSuffix(sender[:i], "<") || hasAddress(sender[i:]) || strings.Contains(sender[i:], "mail")) {
 		name, rest = strings.TrimSuffix(sender[:i], "<"), sender[i+1:]
 	} else if place := address.FindStringIndex(sender); place != nil {
 		name, rest = strings.TrimRight(sender[:place[0]], " ("), sender[place[0]:]

@@ -25,7 +25,7 @@ var (
 )
 
 // mayHoldMail spares nearly all other pages the breaking into lines.
-func mayHoldMail(t *tree.Tree) bool {
+func mayHoldMail(t *tree.Page) bool {
 	var seen field
 	for n := range tree.Node(t.Len()) {
 		if t.Tag(n) == atom.A {
@@ -48,7 +48,7 @@ func mayHoldMail(t *tree.Tree) bool {
 			return true
 		}
 	}
-	return false
+	return linksToOwnRow(t)
 }
 
 // isReplyLink reports a mailto link that answers a message.

@@ -111,6 +111,18 @@ func (p *parser) zone(i int, m *Match) int {
 	return end
 }
 
+// skipUnknownZone skips the BRT or the -03 in "Mon May 3 12:30:00 BRT 2021", where only a zone can stand.
+func (p *parser) skipUnknownZone(i int, m *Match) int {
+	switch t := p.at(i); {
+	case m.precision != second || m.HasZone:
+	case t.letters && t.capital && t.end-t.start >= len("BRT") && t.end-t.start <= len("ACWST"):
+		return i + 1
+	case (t.mark == '-' || t.mark == '+') && p.at(i+1).digits == 2:
+		return i + 2
+	}
+	return i
+}
+
 func (p *parser) offset(i int, m *Match) int {
 	sign, number := p.at(i).mark, p.at(i+1)
 	if sign != '+' && sign != '-' || number.spaced && !m.HasZone {

@@ -162,7 +162,7 @@ func (p *parser) timeAfterDay(end int, d *dayMatch) int {
 	if zoned.HasZone {
 		d.offset, d.HasZone = zoned.offset, true
 	}
-	if next := p.skipMark(timeEnd, ','); d.form == calendarForm && !d.HasYear && !d.swappable && p.at(next).digits == 4 {
+	if next := p.skipMark(p.skipUnknownZone(timeEnd, &d.Match), ','); d.form == calendarForm && !d.HasYear && !d.swappable && p.at(next).digits == 4 {
 		dated := *d // as in Mon Jan 2 15:04:05 2006
 		if dated.setDate(p.at(next), d.month, d.day, false) {
 			d.year, d.HasYear = dated.year, true
