@@ -105,3 +105,37 @@ func (o *outline) isTableRow() bool {
 	}
 	return cells >= many
 }
+
+// isGrid reports records that are cells, two or more to a row, as a thread's starter
+// and its last poster are. Cells that all share one row have only lost their <tr>.
+func isGrid(records []outline) bool {
+	rows, last := 0, tree.None
+	for i := range records {
+		o := &records[i]
+		if o.Tree.Tag(o.Start) != atom.Td {
+			return false
+		}
+		if row := o.Tree.Parent(o.Start); row != last {
+			rows, last = rows+1, row
+		}
+	}
+	return rows > 1 && len(records) >= 2*rows
+}
+
+// isCaptions reports records whose texts hold their date, and differ in nothing
+// but that and the author, as in a list's column of last posts.
+func isCaptions(p *detect.Page, records []outline) bool {
+	const several, longest = 3, 120
+	caption := ""
+	for i, o := range records[:min(len(records), maxJudged)] {
+		if o.date == nil || !p.Subtree(o.body).Holds(o.date.Node) || p.TextIn(p.Subtree(o.body)) > longest {
+			return false
+		}
+		rest := strings.Replace(strings.Replace(p.Text(o.body), o.date.Text, "", 1), o.author, "", 1)
+		if i > 0 && rest != caption {
+			return false
+		}
+		caption = rest
+	}
+	return len(records) >= several
+}

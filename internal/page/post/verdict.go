@@ -19,6 +19,7 @@ import (
 func (s *pageStudy) weigh(r *reading) []cue {
 	seen := evidence{setting: s.setting, features: s.measure(r), records: len(r.outlines), isRuled: r.isRuled, bodyLabelled: !r.isRuled && r.layout.BodyLabelled()}
 	seen.outlinesThread = s.isThreadOutline(r)
+	seen.isGrid, seen.isCaptions = isGrid(r.outlines), isCaptions(s.page, r.outlines)
 	// Any article is a lone record in a list of its like, so the site's word is not enough for one.
 	isVouchedFor := s.supported
 	if seen.lone() {
@@ -45,6 +46,8 @@ type evidence struct {
 	records      int
 	bodyLabelled bool
 	isRuled      bool
+	isGrid       bool
+	isCaptions   bool
 	// supported says that the site takes the page for a thread, and nothing on it speaks against that.
 	supported bool
 	// outlinesThread says that the records are the rows of a tree of messages.

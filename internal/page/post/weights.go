@@ -62,6 +62,8 @@ var forumCues = []cue{
 	{"the text is mostly links", -6, func(e *evidence) bool { return e.linked > 0.6 }},
 	{"the records have almost no text", -5, func(e *evidence) bool { return e.text < minMeanText*e.records && !e.bodyLabelled }},
 	{"each record is one row of many cells", -4, func(e *evidence) bool { return e.tabular >= 0.6 }},
+	{"the records are cells that stand side by side in a table's rows", -6, func(e *evidence) bool { return e.isGrid }},
+	{"each text is only its date and the same caption", -6, func(e *evidence) bool { return e.isCaptions }},
 	{"class names call the text a post's", 0.7, func(e *evidence) bool { return e.bodyLabelled }},
 	{"there are few records, and no sign of a forum", -1.5, func(e *evidence) bool {
 		return e.records <= 3 && !e.isForum() && !e.threadPath && e.detailed == 0 && !e.supported && e.numbered == 0 && e.forumCrumbs == 0
