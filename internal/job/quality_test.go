@@ -83,8 +83,12 @@ func TestSpoiledModelsAreCaught(t *testing.T) {
 		edit    func(*forum.Model)
 		warning string
 	}{
-		"names for text":  {func(m *forum.Model) { fieldOf(m, "text").Paths = fieldOf(m, "author").Paths }, "disagree"},
-		"dates for text":  {func(m *forum.Model) { fieldOf(m, "text").Paths = fieldOf(m, "date").Paths }, "repeats their author or their date"},
+		"names for text": {func(m *forum.Model) { fieldOf(m, "text").Paths = fieldOf(m, "author").Paths }, "disagree"},
+		"dates for text": {func(m *forum.Model) { fieldOf(m, "text").Paths = fieldOf(m, "date").Paths }, "repeats their author, their date"},
+		"first paragraph only": {func(m *forum.Model) {
+			text := fieldOf(m, "text")
+			text.Paths = append([]string{text.Paths[0] + " > p:1"}, text.Paths...)
+		}, "lack a line"},
 		"first post only": {func(m *forum.Model) { m.Templates[0].Posts.Record += ":1" }, "another number of posts"},
 		"half the threads": {func(m *forum.Model) {
 			for _, list := range [][]string{m.URLs.Thread, m.URLs.Flip} {
@@ -158,6 +162,28 @@ func TestAnEndingIsNamedAndItsKeyMendsIt(t *testing.T) {
 	expectGood(t, onlySite(t, o))
 	if cut := slices.DeleteFunc(rowsOf(t, table.Posts, o.Out), func(p table.Post) bool { return p.Signature != advert }); len(cut) != 18 {
 		t.Errorf("the ending is the signature of %d posts, want 18", len(cut))
+	}
+}
+
+func TestTheSoftwaresWordsInTheTextAreNamed(t *testing.T) {
+	title, text := regexp.MustCompile(`<h1>(.*?)</h1>`), regexp.MustCompile(`<p>After (\d+) [^<]*`)
+	for name, c := range map[string]struct{ text, warning string }{
+		"a notice above":  {"<p>Guests see only small pictures, so become a member</p>$0", "the same words"},
+		"a counter below": {"$0</p><p>This message has been read by $1 members of the board", "the same words"},
+		"a teaser":        {"<p>After $1... Become a member to read the rest of this message", "logged in"},
+		"the subject":     {"<p>Re: TITLE</p>$0", "or the title"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			pages := handMade(30, topicURL, func(int, int) string { return "" })
+			for i, page := range pages {
+				pages[i].HTML = text.ReplaceAllString(page.HTML, strings.Replace(c.text, "TITLE", title.FindStringSubmatch(page.HTML)[1], 1))
+			}
+			site := onlySite(t, over(t, writeWARC(t, pages)))
+			if expectWarning(t, site, c.warning); *site.Quality >= check.Good {
+				t.Errorf("quality is %v", *site.Quality)
+			}
+		})
 	}
 }
 

@@ -21,6 +21,7 @@ const (
 	repeated kind = iota
 	passedOver
 	disputed
+	shortened
 	miscounted
 	empty
 	fragmented
@@ -30,6 +31,7 @@ const (
 	undated
 	withByline
 	withEnding
+	withNotice
 	unreached
 	wasteful
 	kinds
@@ -50,6 +52,7 @@ var rules = [kinds]rule{
 	repeated:   {0.02, 1, "%s of the posts stand in several threads", "if their URLs are one thread, capture what they share in urls.same_thread"},
 	passedOver: {0.05, 0.5, "pages with posts were left out, about %s as many as were kept", "add their URLs to urls.thread_regexes or urls.view_regexes, and their layout to templates"},
 	disputed:   {0.10, 1, "the wrapper and a fresh reading of the page disagree on %s of the posts", "correct record and the text's paths in templates"},
+	shortened:  {0.20, 1, "%s of the posts lack a line that a fresh reading of the page finds", "correct the text's paths or its without in templates"},
 	miscounted: {0.10, 0.5, "%s of the whole threads have another number of posts than the index lists", "correct record or opening in templates, or urls.paging"},
 	empty:      {0.10, 0.5, "%s of the pages with a thread's URL gave no posts", "if they show posts, add their layout to templates"},
 	fragmented: {0.20, 0.2, "%s of the threads have one post and share their subject with another", "if their URLs are one thread, capture what they share in urls.same_thread"},
@@ -57,8 +60,9 @@ var rules = [kinds]rule{
 	misdated:   {0.05, 0, "%s of the posts are dated after their capture, or before the post that they follow", "set date_order, or correct the date's paths, in templates"},
 	unsigned:   {0.20, 0.1, "%s of the posts have no author, or all have the same", "correct the author's paths in templates"},
 	undated:    {0.20, 0, "%s of the posts have no date, or all have the same", "set date_order, or correct the date's paths, in templates"},
-	withByline: {0.05, 1, "the text of %s of the posts repeats their author or their date", "correct the text's paths in templates, or add the byline to its without"},
+	withByline: {0.05, 1, "the text of %s of the posts repeats their author, their date or the title", "correct the text's paths in templates, or add the byline to its without"},
 	withEnding: {0.05, 0.5, "%s of the posts end in a line that recurs", "if it is a signature, add it to signatures"},
+	withNotice: {0.20, 1, "%s of the posts begin or end with the same words", "add a notice's path to the text's without, or a last line to signatures; if it hides the text, capture the site while logged in"},
 	unreached:  {0.05, 0, "the regexes miss %s of the thread pages that links lead to", "add the URLs that lead to them to urls.index_regexes or urls.flip_regexes"},
 	wasteful:   {0.20, 0, "%s of the fetches by the regexes give no page of the forum", "narrow urls.index_regexes, urls.thread_regexes or urls.flip_regexes"},
 }
@@ -132,7 +136,7 @@ func (t *Tally) Result() Result {
 			continue
 		}
 		r.Warnings = append(r.Warnings, warning(fmt.Sprintf(rule.seen, fmt.Sprintf("%.0f%%", 100*c.share())), c.example, rule.next))
-		r.Disputed = r.Disputed || kind(k) == disputed
+		r.Disputed = r.Disputed || kind(k) == disputed || kind(k) == shortened
 		r.Misread = r.Misread || slices.Contains([]kind{miscounted, unsigned, withByline}, kind(k))
 		if rule.cost > 0 {
 			r.Failed, quality = true, min(quality*(1-rule.cost*c.share()), warned)

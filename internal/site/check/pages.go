@@ -28,6 +28,8 @@ type Tally struct {
 	asked             counter
 	scripted, indexes counter
 	symptom           Symptom
+	// leftOut counts the lines that only a fresh reading has.
+	leftOut map[string]*counter
 }
 
 // maxTexts bounds the memory for knowing a post again. On a larger site, the
@@ -36,7 +38,7 @@ const maxTexts = 1 << 17
 
 func newTally(model forum.Model) *Tally {
 	rules, _ := urls.Compile(model.URLs) // the site's reader has compiled them
-	return &Tally{model: model, rules: rules, texts: map[uint64]struct{}{}}
+	return &Tally{model: model, rules: rules, texts: map[uint64]struct{}{}, leftOut: map[string]*counter{}}
 }
 
 // AddPage takes every resolved page.
@@ -82,6 +84,9 @@ func (t *Tally) Compare(url string, own, fresh []forum.Post) {
 			if !taken[i] && agree(&own[i], &guess) {
 				taken[i] = true
 				agreed++
+				if line := lineLeftOut(&own[i], &guess); line != "" {
+					count(t.leftOut, line, url)
+				}
 				break
 			}
 		}
@@ -125,6 +130,7 @@ func (t *Tally) AddWalk(w *graph.Walk, linked int, missed string) {
 // final returns the counters, with those that are derived from others.
 func (t *Tally) final() [kinds]counter {
 	counters := t.counters
+	counters[shortened] = t.shortened()
 	if t.asked.failed >= 2 {
 		counters[passedOver] = counter{float64(t.threadPages), t.asked.share() * float64(t.otherPages), t.asked.example}
 	}

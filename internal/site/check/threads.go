@@ -19,6 +19,7 @@ type threadTally struct {
 	listNone int
 
 	authors, dates, subjects, endings map[string]*counter
+	edges                             edges
 	threads                           int
 	counters                          [kinds]counter
 }
@@ -34,6 +35,7 @@ func (t *Tally) AddThread(thread *table.Thread, posts []table.Post) {
 	s := &t.threads
 	if s.authors == nil {
 		s.authors, s.dates, s.subjects, s.endings = map[string]*counter{}, map[string]*counter{}, map[string]*counter{}, map[string]*counter{}
+		s.edges = edges{}
 	}
 	url := posts[0].PageURL
 	s.threads++
@@ -46,7 +48,8 @@ func (t *Tally) AddThread(thread *table.Thread, posts []table.Post) {
 		p := &posts[i]
 		s.counters[unsigned].note(p.Author == "", p.PageURL)
 		s.counters[undated].note(p.PostedAt == nil, p.PageURL)
-		s.counters[withByline].note(repeatsByline(p), p.PageURL)
+		s.counters[withByline].note(repeatsByline(p) || repeatsTitle(p, thread.Title), p.PageURL)
+		s.edges.add(p)
 		count(s.authors, p.Author, p.PageURL)
 		if p.PostedAt != nil {
 			count(s.dates, strconv.FormatInt(*p.PostedAt, 10), p.PageURL)
@@ -154,6 +157,9 @@ func (s *threadTally) fill(counters *[kinds]counter, siteKind string, countsOpen
 	}
 	posts := s.counters[unsigned].cases
 	counters[fragmented], counters[withEnding] = recurring(s.subjects, 2, float64(s.threads)), recurring(s.endings, 3, posts)
+	if counters[withEnding].share() <= rules[withEnding].limit { // one fault gets one warning
+		counters[withNotice] = s.edges.commonest(posts)
+	}
 	// One author and one date may fill a thread or two, but not a forum.
 	const minThreads = 5
 	if s.threads >= minThreads && len(s.authors) == 1 {
