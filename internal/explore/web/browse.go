@@ -46,7 +46,11 @@ func (a *App) boardsPage(r *http.Request) (*page, error) {
 		return &page{redirect: sitePath(d.site, "threads")}, nil
 	}
 	shown, pager := pageOf(r, d.boards.All)
-	return &page{template: "boards", Title: "Boards", Section: "boards", Pager: pager, Body: shown}, nil
+	body := struct {
+		Boards        []*boards.Board
+		SeveralForums bool
+	}{shown, len(d.forums) > 1}
+	return &page{template: "boards", Title: "Boards", Section: "boards", Pager: pager, Body: body}, nil
 }
 
 // threadsPage lists the threads of a board, or of the whole site.

@@ -80,8 +80,10 @@ func (inertRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer)
 		if n.HasChildren() {
 			label += ": "
 		}
-		if n.Parent().Kind() == ast.KindLink { // links do not nest
-			return label, "]"
+		for outer := n.Parent(); outer != nil; outer = outer.Parent() {
+			if outer.Kind() == ast.KindLink { // links do not nest
+				return label, "]"
+			}
 		}
 		return `<a href="` + escape(n.(*ast.Image).Destination) + `">` + label, "]</a>"
 	})

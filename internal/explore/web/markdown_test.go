@@ -11,6 +11,7 @@ func TestMarkdownStaysInert(t *testing.T) {
 		"<script>\nalert(1)\n</script>":                        "<pre>&lt;script&gt;\nalert(1)\n&lt;/script&gt;</pre>",
 		"[a](javascript:alert(1)) [b](/search) [c](//x.test/)": "a b c",
 		"[![dot](http://x.test/d.png)](http://x.test/)":        `<a href="http://x.test/" rel="nofollow noreferrer">[image: dot]</a>`,
+		"[*![](http://x.test/d.png)* b](http://x.test/)":       `<a href="http://x.test/" rel="nofollow noreferrer"><em>[image]</em> b</a>`,
 		`$$a<b\$$$ and \$1, \$2`:                               `<code class="tex display">a&lt;b\$</code> and $1, $2`,
 		`a \|\| b ~~c~~`:                                       "a || b <del>c</del>",
 	} {

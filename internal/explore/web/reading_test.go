@@ -32,7 +32,8 @@ func loomsFolder(t *testing.T) string {
 		table.Site{Site: looms, BasePath: "/help/", Posts: 4, Quality: new(1.0), Model: `{"templates": [{"posts": {"record": "div.answer"}}]}`})
 	tabletest.Add(t, dir, table.Boards,
 		table.Board{Site: looms, BasePath: "/talk/", BoardID: "top", Name: "Weaving", ThreadsListed: new(int64(3)), ThreadsFound: 1},
-		table.Board{Site: looms, BasePath: "/talk/", BoardID: "sub", ParentID: "top", Name: "Warps", ThreadsListed: new(int64(2)), ThreadsFound: 2})
+		table.Board{Site: looms, BasePath: "/talk/", BoardID: "sub", ParentID: "top", Name: "Warps", ThreadsListed: new(int64(2)), ThreadsFound: 2},
+		table.Board{Site: looms, BasePath: "/help/", BoardID: "faq", Name: "Yarn orders"})
 	tabletest.Add(t, dir, table.Threads,
 		table.Thread{Site: looms, BasePath: "/talk/", ThreadID: "gaps", BoardID: "top", PostsFound: 2, PagesFound: 2, PagesListed: 6,
 			RepliesListed: new(int64(5)), Complete: new(false), LastModified: tabletest.Noon(2022, 5, 17), LastModifiedPrecision: "year"},
@@ -40,9 +41,10 @@ func loomsFolder(t *testing.T) string {
 		table.Thread{Site: looms, BasePath: "/talk/", ThreadID: "rich", BoardID: "sub", PostsFound: 3},
 		table.Thread{Site: looms, BasePath: "/help/", ThreadID: "tree", PostsFound: 4})
 	posts := []table.Post{
-		{ThreadID: "gaps", PostID: "g1", PageNumber: 1, Author: "René", Text: "Drafts in C++", PostedAt: tabletest.Noon(2022, 5, 17), PostedAtPrecision: "year",
+		{ThreadID: "gaps", PostID: "g1", PageNumber: 1, Author: "René", Text: "Drafts in C++", PostedAt: tabletest.Noon(2022, 5, 17), PostedAtPrecision: "year", PostedAtIsUTC: new(true),
 			WARCFile: "crawl-7.warc.gz", WARCOffset: 48213, CapturedAt: new(time.Date(2024, 5, 17, 10, 30, 0, 0, time.UTC)), Method: "wrapper", Confidence: 0.75},
-		{ThreadID: "gaps", PostID: "g2", PageNumber: 5, Author: "Rene", Text: "Drafts in C"},
+		{ThreadID: "gaps", PostID: "g2", PageNumber: 5, Author: "Rene", Text: "Drafts in C",
+			PostedAt: tabletest.Noon(2022, 5, 18), PostedAtPrecision: "minute", PostedAtIsUTC: new(true)},
 	}
 	for i := range 49 {
 		posts = append(posts, table.Post{ThreadID: "long", PostID: "l" + number(i), Author: "Lu", Text: "pick " + number(i)})
@@ -117,6 +119,8 @@ func TestReadingInChromium(t *testing.T) {
 			`all("#post-r1 .prose > *").map(e => e.localName) + text("#post-r1 :is(td, .tex, .spoiler, .prose a)") + all("main img").length`,
 			"blockquote,p,blockquote,pre,table,plinen / 24 / a_1*b*c / or less / [image: the draft]0"},
 		{"a vague date in a hit", "/search?q=drafts&author=René", nil, `text(".hits .facts span:first-of-type") + "."`, "2022."},
+		{"a vague date in a thread", site + "/thread/gaps", nil, `text(".date")`, "2022 / 2022-05-18 12:00 UTC"},
+		{"two forums' boards", site, nil, `text(".name")`, "Yarn orders in /help/ / Weaving in /talk/ with sub-boards / Warps"},
 		{"a vague date in a list", site + "/board/top", nil, `text("[data-label='Last modified']") + "."`, "2022."},
 		{"directions", site + "/thread/rich", nil, `["שלום", "My", "نول", "folder", "مرحبا"].map(side).join()`, "right,left,right,left,right"},
 		{"part of a name", "/search", []step{press("[name=author]", "ren", ".chips"), press(`.chips a[href*="Ren%C3%A9"]`, "", ".hits")},

@@ -50,6 +50,11 @@ type shownPost struct {
 	GapBefore string
 }
 
+// ShowsUTC reports whether the post's date is shown with a time of day, and that is in UTC.
+func (p *shownPost) ShowsUTC() bool {
+	return p.PostedAtIsUTC != nil && *p.PostedAtIsUTC && table.When(*p.PostedAt, p.PostedAtPrecision) != table.Day(*p.PostedAt, p.PostedAtPrecision)
+}
+
 // Sources returns links to the posts that this one quotes or answers.
 func (p *shownPost) Sources() []link {
 	var sources []link

@@ -45,7 +45,7 @@ func (b *Board) Found() Count {
 	return b.Own
 }
 
-// New arranges boards by parent and name. Call AddThread for each thread, and then Settle.
+// New arranges boards by forum, parent and name. Call AddThread for each thread, and then Settle.
 func New(rows []table.Board) *Tree {
 	t := &Tree{ByID: map[string]*Board{}}
 	var all []*Board
@@ -53,7 +53,7 @@ func New(rows []table.Board) *Tree {
 		t.ByID[row.BoardID] = &Board{Board: row}
 		all = append(all, t.ByID[row.BoardID])
 	}
-	slices.SortStableFunc(all, func(x, y *Board) int { return cmp.Compare(x.Name, y.Name) })
+	slices.SortStableFunc(all, func(x, y *Board) int { return cmp.Or(cmp.Compare(x.BasePath, y.BasePath), cmp.Compare(x.Name, y.Name)) })
 	children, placed := map[*Board][]*Board{}, map[*Board]bool{}
 	for _, b := range all {
 		children[t.ByID[b.ParentID]] = append(children[t.ByID[b.ParentID]], b)
