@@ -44,3 +44,21 @@ func TestPaperTables(t *testing.T) {
 		t.Error("the page has no interval")
 	}
 }
+
+func TestSummaryOfPageTypesAlone(t *testing.T) {
+	for task, want := range map[string]string{score.TaskThreadPages: "75.0 [50.0, 100.0]\n\nIn brackets", score.TaskQuotes: ""} {
+		tables := run(0, score.Measured)
+		tables.Reference = new(score.Reference)
+		tables.Metrics = perSite(2, func(site string, i int) (rows []table.Metric) {
+			for measure, value := range map[string]float64{score.Labelled: 2, score.Found: 2, score.Right: float64(1 + i), score.F1: float64(1+i) / 2} {
+				rows = append(rows, table.Metric{Site: site, Task: task, Method: score.Own, Measure: measure, Value: value, Basis: score.Measured})
+			}
+			return rows
+		})
+		r, _, _ := render(t, tables)
+		var summary strings.Builder
+		if err := r.WriteSummary(&summary); err != nil || !strings.Contains(summary.String(), want) || want == "" && summary.Len() > 0 {
+			t.Errorf("%s: %q, %v; want %q", task, summary.String(), err, want)
+		}
+	}
+}

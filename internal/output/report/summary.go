@@ -43,8 +43,15 @@ func (r *Report) WriteSummary(w io.Writer) error {
 		countColumn("", "fetches", score.TaskCrawl, score.Fetches),
 		countColumn("", "learning", score.TaskCrawl, score.LearnPages),
 	}})
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	if len(mainPosts) == 0 { // the truth may label only the types of pages
+		mainPosts = r.Figures.grids(subject{title: "Page types", columns: []column{
+			shareColumn("", "index F1 %", score.TaskIndexPages, score.F1),
+			shareColumn("", "thread F1 %", score.TaskThreadPages, score.F1),
+		}})
+	}
+	out, bracketed := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight), false
 	for _, g := range slices.Concat(mainPosts, mainCrawls) {
+		bracketed = bracketed || slices.ContainsFunc(g.Rows, gridRow.hasIntervals)
 		width := 0
 		for _, row := range g.Rows {
 			width = max(width, len(row.Method))
@@ -61,7 +68,7 @@ func (r *Report) WriteSummary(w io.Writer) error {
 			fmt.Fprintln(out)
 		}
 	}
-	if r.HasIntervals() {
+	if bracketed {
 		fmt.Fprintln(out, "\nIn brackets: 95% intervals, by a bootstrap over sites.")
 	}
 	return out.Flush()
