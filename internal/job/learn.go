@@ -165,8 +165,8 @@ func (s *site) learnFromSample() []forum.Model {
 	var result fit.Result
 	pages := slices.DeleteFunc(slices.Collect(maps.Values(s.sample)), func(p *tree.Page) bool { return p == nil })
 	slices.SortFunc(pages, func(a, b *tree.Page) int { return cmp.Compare(a.URL, b.URL) })
-	s.symptom = check.SymptomOf(pages)
 	crash := guard(func() { result = s.learner(slices.Clone(pages)) })
+	s.symptom = check.SymptomOf(pages, result.Models...)
 	if crash == nil {
 		s.samplePosts = result.Posts
 		return result.Models

@@ -165,6 +165,13 @@ func TestAnEndingIsNamedAndItsKeyMendsIt(t *testing.T) {
 	}
 }
 
+func TestANoticeCountsInFullThoughSomeOfItsNumbersRecur(t *testing.T) {
+	site := onlySite(t, over(t, writeWARC(t, handMade(30, topicURL, func(thread, post int) string {
+		return fmt.Sprintf("This message has been read by %d members of the board", max(3*thread+post, 12))
+	}))))
+	expectWarning(t, site, "the same words")
+}
+
 func TestTheSoftwaresWordsInTheTextAreNamed(t *testing.T) {
 	title, text := regexp.MustCompile(`<h1>(.*?)</h1>`), regexp.MustCompile(`<p>After (\d+) [^<]*`)
 	for name, c := range map[string]struct{ text, warning string }{
@@ -219,6 +226,14 @@ func TestAForumWithoutPostsIsNamedWithTheReason(t *testing.T) {
 			if expectWarning(t, site, reason); site.Quality != nil {
 				t.Errorf("quality is %v without posts", *site.Quality)
 			}
+			// Here only the index tells that the pages are threads.
+			rows := ""
+			for i := range pages {
+				pages[i].URL = fmt.Sprintf("http://clay.test/topic/%d", i+1)
+				rows += fmt.Sprintf(`<tr><td><a href="%s">Firing number %d went wrong</a><td>2<td>%[2]d Mar 2021 12:05`, pages[i].URL, i+1)
+			}
+			index := synth.Page{URL: "http://clay.test/forum/1", Status: http.StatusOK, HTML: "<title>Kilns - Clay forum</title><h1>Kilns</h1><table><tr><th>Topic<th>Replies<th>Last post" + rows + "</table>"}
+			expectWarning(t, onlySite(t, over(t, writeWARC(t, append(pages, index)))), reason)
 		})
 	}
 }

@@ -1,11 +1,14 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/page/post"
+	"github.com/threadmill/threadmill/internal/text/urls"
 	"github.com/threadmill/threadmill/tree"
 )
 
@@ -16,11 +19,22 @@ type Symptom struct {
 	loginWall, scripted bool
 }
 
-// SymptomOf looks at a site's sample, which is in the order of its URLs.
-func SymptomOf(pages []*tree.Page) (s Symptom) {
+// SymptomOf looks at a site's sample, which is in the order of its URLs. The
+// models learned from it know the addresses of threads from the indexes that list them.
+func SymptomOf(pages []*tree.Page, models ...forum.Model) (s Symptom) {
+	var known []*urls.Rules
+	for _, model := range models {
+		if len(model.Templates) > 0 || len(model.URLs.Index) == 0 {
+			continue // it has found posts, or no index
+		}
+		if rules, err := urls.Compile(model.URLs); err == nil {
+			known = append(known, rules)
+		}
+	}
 	threads, walls, shells := 0, 0, 0
 	for _, p := range pages {
-		if !post.HasThreadAddress(p) {
+		isListed := func(r *urls.Rules) bool { return r.Link(p.URL) == forum.ThreadLink || r.IsView(p.URL) }
+		if !post.HasThreadAddress(p) && !slices.ContainsFunc(known, isListed) {
 			continue
 		}
 		if threads++; s.example == "" {

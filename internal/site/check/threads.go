@@ -157,8 +157,10 @@ func (s *threadTally) fill(counters *[kinds]counter, siteKind string, countsOpen
 	}
 	posts := s.counters[unsigned].cases
 	counters[fragmented], counters[withEnding] = recurring(s.subjects, 2, float64(s.threads)), recurring(s.endings, 3, posts)
-	if counters[withEnding].share() <= rules[withEnding].limit { // one fault gets one warning
-		counters[withNotice] = s.edges.commonest(posts)
+	// One fault gets one warning. A notice with a number in it recurs as a line only by chance.
+	notices := s.edges.commonest(posts)
+	if counters[withEnding].share() <= rules[withEnding].limit || notices.share() > max(2*counters[withEnding].share(), rules[withNotice].limit) {
+		counters[withEnding], counters[withNotice] = counter{}, notices
 	}
 	// One author and one date may fill a thread or two, but not a forum.
 	const minThreads = 5
