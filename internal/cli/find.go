@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/threadmill/threadmill/internal/job"
+	"github.com/threadmill/threadmill/internal/scan/fetch"
 	"github.com/threadmill/threadmill/internal/scan/find"
 	"github.com/threadmill/threadmill/internal/scan/input"
 )
@@ -52,6 +53,8 @@ func newFindCommand() *cobra.Command {
 		switch {
 		case o.Out == "":
 			return usageErrorf("--out is needed: the file to write the list to")
+		case o.Out == "-":
+			return usageErrorf("--out needs a file: the list cannot go to standard output")
 		case f.Changed("lang") && len(o.Languages) == 0:
 			return usageErrorf("--lang needs a language code")
 		}
@@ -82,14 +85,14 @@ func runFind(cmd *cobra.Command, o find.Options) error {
 	} else if err != nil {
 		return err
 	}
-	printFound(cmd.OutOrStdout(), o.Out, result)
+	printFound(cmd.OutOrStdout(), o, result)
 	if result.Failed > 0 || result.BadRows > 0 {
 		return errPartial
 	}
 	return nil
 }
 
-func printFound(w io.Writer, out string, r *find.Result) {
+func printFound(w io.Writer, o find.Options, r *find.Result) {
 	percent := func(part, whole int64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
 	fmt.Fprintf(w, "Chose %s of %s (%.2f%%), ", humanize.Comma(r.ChosenPages), counted(r.Pages, "page"), percent(r.ChosenPages, r.Pages))
 	if chosen := humanize.IBytes(uint64(r.ChosenBytes)); r.PagesUnread > 0 {
@@ -104,6 +107,10 @@ func printFound(w io.Writer, out string, r *find.Result) {
 		fmt.Fprintf(w, "The list is not whole: %d of %s could not be read. The same command tries only those again.\n", r.Failed, counted(int64(r.Files), "index file"))
 	}
 	if r.ChosenPages > 0 {
-		fmt.Fprintf(w, "Next: threadmill run --out DIR %s\n", shellQuote(out))
+		base := ""
+		if o.Input.BaseURL != "" { // the list's file names are relative to it
+			base = "--base-url " + shellQuote(fetch.Redact(o.Input.BaseURL)) + " "
+		}
+		fmt.Fprintf(w, "Next: threadmill run --out DIR %s%s\n", base, shellQuote(o.Out))
 	}
 }

@@ -29,6 +29,8 @@ func TestFindCommand(t *testing.T) {
 	}{
 		{[]string{"find", "--out", list, index}, exitDone, "Chose 1 of 2 pages (50.00%), 1.0 KiB of 4.0 KiB (25.00%)."},
 		{[]string{"find", "--out", list + "2", "--site", "shop.example", index}, exitDone, "Chose 0 of"},
+		{[]string{"find", "--out", list, "--base-url", "http://ann:secret@mirror.test/cc", index}, exitDone, "run --out DIR --base-url http://mirror.test/cc "},
+		{[]string{"find", "--out", "-", index}, exitUsage, "--out needs a file"},
 		{[]string{"find", index}, exitUsage, "--out is needed"},
 	} {
 		var printed strings.Builder

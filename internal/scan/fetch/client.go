@@ -78,13 +78,14 @@ func New(opts Options, blocking ...string) *Client {
 	opts.BlockPause = cmp.Or(opts.BlockPause, DefaultBlockPause)
 	opts.UserAgent = cmp.Or(opts.UserAgent, "threadmill")
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	return &Client{
+	c := &Client{
 		opts:     opts,
 		blocking: blocking,
 		slots:    semaphore.NewWeighted(int64(opts.Connections)),
-		http:     newHTTPClient(opts.Connections),
 		servers:  map[string]*server{},
 	}
+	c.http = c.newHTTPClient()
+	return c
 }
 
 // Options returns the client's options, with the defaults filled in.

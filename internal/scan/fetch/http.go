@@ -18,7 +18,7 @@ const (
 	maxRedirects = 10
 )
 
-func newHTTPClient(connections int) *http.Client {
+func (c *Client) newHTTPClient() *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment,
@@ -27,13 +27,14 @@ func newHTTPClient(connections int) *http.Client {
 			// HTTP/2 would put all streams on one connection, and retry a
 			// stalled one there.
 			Protocols:           http1(),
-			MaxIdleConnsPerHost: connections,
+			MaxIdleConnsPerHost: c.opts.Connections,
 			IdleConnTimeout:     time.Minute,
 		},
-		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			if len(via) >= maxRedirects {
 				return finalError{fmt.Errorf("more than %d redirects", maxRedirects)}
 			}
+			c.serverOf(next.URL.String()).charge()
 			return nil
 		},
 	}

@@ -42,6 +42,15 @@ func (s *server) turn(ctx context.Context) error {
 	}
 }
 
+// charge puts off the next turn for a request that took none. A redirect is
+// followed at once, since a wait in the middle of a request would pass for a stall.
+func (s *server) charge() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.holdUntil(time.Now())
+	s.notBefore = s.notBefore.Add(s.interval)
+}
+
 // pause holds back every request for d.
 func (s *server) pause(d time.Duration) {
 	s.mu.Lock()

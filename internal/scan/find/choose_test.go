@@ -43,6 +43,11 @@ func TestChoose(t *testing.T) {
 			+ 8 https://a.test/post/§
 			+ 1 https://a.test/
 			- 3 https://a.test/about/part-§`,
+		"the same in a query": `
+			+ 8 https://a.test/show.cgi?msg=§
+			+ 8 https://b.test/?post=§
+			- 8 https://c.test/?p=§
+			- 2 https://d.test/thanks.php?msg=§`,
 		"pages that go on, and no word": `
 			+ 20 https://a.test/wheels/show.cgi?n=§
 			+ 4 https://a.test/wheels/show.cgi?n=§&page=2

@@ -187,6 +187,15 @@ func TestFindNarrows(t *testing.T) {
 	}
 }
 
+func TestLanguageCodes(t *testing.T) {
+	for given, inIndex := range map[string]string{"tl": "tgl", "tgl": "tgl", "nb": "nor", "nn": "nno", "iw": "heb", "ger": "deu", "cmn": "zho", "zh-TW": "zho"} {
+		n, err := newNarrowing(Options{Languages: []string{given}})
+		if err != nil || !n.wantsLanguages(inIndex+",eng") || n.wantsLanguages("eng,"+inIndex) {
+			t.Errorf("%s stands for %v (%v), want %s", given, n.languages, err, inIndex)
+		}
+	}
+}
+
 func TestFindResumes(t *testing.T) {
 	for _, damaged := range []bool{false, true} {
 		server, o := serveCrawl(t)

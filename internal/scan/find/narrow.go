@@ -19,14 +19,17 @@ type narrowing struct {
 
 func newNarrowing(o Options) (n narrowing, err error) {
 	for _, code := range o.Languages {
-		tag, err := language.Parse(strings.TrimSpace(code))
-		base, _, _ := tag.Raw()
-		if err != nil || tag.IsRoot() {
-			return n, fmt.Errorf("%w: --lang %q is no language code such as de or deu", input.ErrUsage, code)
+		// An index may have the code as it is given (tgl), its successor (heb for iw) or its macrolanguage (nor for nb).
+		for _, form := range []language.CanonType{language.Raw, language.Default, language.Macro} {
+			tag, err := form.Parse(strings.TrimSpace(code))
+			if err != nil || tag.IsRoot() {
+				return n, fmt.Errorf("%w: --lang %q is no language code such as de or deu", input.ErrUsage, code)
+			}
+			base, _, _ := tag.Raw()
+			n.languages = append(n.languages, base.ISO3())
 		}
-		n.languages = append(n.languages, base.ISO3())
 	}
-	slices.Sort(n.languages)
+	n.languages = slices.Compact(slices.Sorted(slices.Values(n.languages)))
 	if n.sites, err = input.ParseSites(o.Sites); err != nil {
 		return n, err
 	}

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,19 +9,16 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/scan/fetch"
 )
-
-// maxRemoteParquet bounds the memory for a remote list, which is read whole. A
-// query's result is far smaller, and a part of the index itself is larger.
-const maxRemoteParquet = 256 << 20
 
 // parquetRows reads the list whose bytes stream gives from their start.
 func (r *resolver) parquetRows(list string, stream io.Reader) rows {
 	return func(yield func(row, error) bool) {
 		var err error
 		if fetch.IsURL(list) || r.pipes[list] != nil {
-			err = readRemoteParquet(stream, yield)
+			err = r.readCopy(stream, yield)
 		} else if file, openErr := r.openAt(list); openErr != nil {
 			err = openErr
 		} else {
@@ -35,15 +31,20 @@ func (r *resolver) parquetRows(list string, stream io.Reader) rows {
 	}
 }
 
-func readRemoteParquet(stream io.Reader, yield func(row, error) bool) error {
-	data, err := io.ReadAll(io.LimitReader(stream, maxRemoteParquet+1))
+// readCopy reads a list from a copy on disk: a whole crawl's has gigabytes, and its footer comes last.
+func (r *resolver) readCopy(stream io.Reader, yield func(row, error) bool) error {
+	file, err := extsort.NewTempFile(r.spec.TempDir)
 	if err != nil {
 		return err
 	}
-	if len(data) > maxRemoteParquet {
-		return fmt.Errorf("a remote or piped Parquet list can have at most %d MiB: save it as a file first", maxRemoteParquet>>20)
+	defer file.Close()
+	if _, err := io.Copy(file, stream); err != nil {
+		return err
 	}
-	return readParquet(bytes.NewReader(data), int64(len(data)), yield)
+	if err := file.Finish(); err != nil {
+		return err
+	}
+	return readParquet(file, file.Size(), yield)
 }
 
 func readParquet(r io.ReaderAt, size int64, yield func(row, error) bool) (err error) {
