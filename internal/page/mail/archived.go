@@ -28,7 +28,7 @@ func (r *reader) isArchived(h *head, marked notes) bool {
 		return false
 	case !isIndented && (r.replyLink(tree.Root, tree.Node(r.Len())) != "" || r.hasTurns()):
 		return true
-	case !hasSubject || !h.isMail() && !h.date.HasZone:
+	case !hasSubject && (isIndented || !r.standsUnderSubject(h)), !h.isMail() && !h.date.HasZone:
 		return false
 	case h.values[messageID] != "" && h.values[list] != "":
 		return true
@@ -37,7 +37,17 @@ func (r *reader) isArchived(h *head, marked notes) bool {
 		return len(l.text) < 4*maxLabel && len(dates.Find(l.text, r.lang)) > 0 && !r.isNavigation(&l)
 	}
 	return !slices.ContainsFunc(r.lines[:h.start], isDated) &&
-		(h.values[messageID] != "" || slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) || r.isOwnIndex(l.URL) }))
+		(h.values[messageID] != "" || slices.ContainsFunc(r.Links(), func(l tree.Link) bool { return r.isSibling(l.URL) || r.isOwnIndex(l.URL) }) ||
+			!hasSubject && slices.ContainsFunc(r.lines[h.start-1].links, func(l link) bool { return Plain(r.target(l)) == r.self }))
+}
+
+// standsUnderSubject reports the only headers of their kind on a page, with an address, right under its title.
+func (r *reader) standsUnderSubject(h *head) bool {
+	if h.start == 0 || !hasAddress(h.sender) || !h.date.HasTime || !r.isInTitle(r.lines[h.start-1].text) {
+		return false
+	}
+	next := r.nextHeader(h.end)
+	return next == nil || r.markupOf(r.blockOf(&r.lines[next.start])) != r.markupOf(r.blockOf(&r.lines[h.start]))
 }
 
 // mailOffset is the zone as a Date header has it.

@@ -71,7 +71,8 @@ func (r *reader) headerAt(start int) (h *head, end int) {
 		return nil, start + 1
 	}
 	h = &head{start: start, labelled: true, values: map[field]string{}, links: map[field][]link{}}
-	var last field
+	// last is the header before, or 0 if it is unknown. isOpen says that its value has yet to come.
+	last, isOpen := field(0), false
 	for h.end = start; h.end < len(r.lines); h.end++ {
 		l := &r.lines[h.end]
 		label, value, ok := cutLabel(l.text)
@@ -82,15 +83,16 @@ func (r *reader) headerAt(start int) (h *head, end int) {
 		case h.end > start && (l.ruled || l.gap && l.fixed && isComplete || l.depth != r.lines[start].depth):
 		case ok && name != 0 && (!repeated || name == recipient) && !(l.gap && isComplete && !r.sharesBox(h, l)):
 			last = h.set(name, value, l.links)
+			isOpen = h.values[last] == ""
 			continue
 		case l.gap || repeated:
-		case l.fixed && (l.text[0] == ' ' || l.text[0] == '\t'), last != 0 && h.values[last] == "":
-			if last != 0 {
+		case l.fixed && (l.text[0] == ' ' || l.text[0] == '\t'), isOpen && (last != 0 || !isComplete || r.sharesBox(h, l)):
+			if isOpen = false; last != 0 {
 				h.values[last], h.links[last] = strings.TrimSpace(h.values[last]+" "+strings.TrimSpace(l.text)), append(h.links[last], l.links...)
 			}
 			continue
 		case ok && (!isComplete || r.sharesBox(h, l)):
-			last = 0
+			last, isOpen = 0, value == ""
 			continue
 		}
 		break

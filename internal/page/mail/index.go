@@ -74,7 +74,7 @@ func (p Place) IsFront() bool {
 // hasOnlyNumbers reports a query that has nothing but the list and short numbers.
 func (p Place) hasOnlyNumbers(maxDigits int) bool {
 	return !slices.ContainsFunc(p.query, func(q urls.Param) bool {
-		return !listParams.HasFolded(q.Name) && (len(q.Value) > maxDigits || digits.FindString(q.Value) != q.Value)
+		return !p.namesList(q) && (len(q.Value) > maxDigits || digits.FindString(q.Value) != q.Value)
 	})
 }
 

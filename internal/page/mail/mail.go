@@ -244,7 +244,7 @@ func (r *reader) page(messages []*message) *Page {
 	first.post.Opening = (first.labelled || page.IsView || first.namesThread) && !first.envelope.IsReply()
 	page.List = r.listOf(first.head, page.Place)
 	listAddress, _, _ := strings.Cut(strings.TrimPrefix(first.replyLink, "mailto:"), "?")
-	page.Title = subject.Title(append([]string{page.List.ListURL(), listAddress, first.values[list], first.values[recipient]}, r.Tags...)...)
+	page.Title = subject.Title(append([]string{page.List.ListURL(), listAddress, first.values[list], first.values[recipient], r.linkedList(subject)}, r.Tags...)...)
 	page.ListName = cmp.Or(listName(first.values[list], ".@> "), listName(page.Place.ListName(), "@"))
 	for _, m := range messages {
 		if m.parent != nil {
@@ -268,6 +268,18 @@ func (r *reader) listOf(h *head, own Place) Place {
 		}
 	}
 	return own
+}
+
+// linkedList returns the tag of a subject that is also the name of a folder to which the page links, or "".
+func (r *reader) linkedList(s Subject) string {
+	for _, tag := range s.Tags {
+		if slices.ContainsFunc(r.Links(), func(l tree.Link) bool {
+			return strings.EqualFold(l.Anchor, tag) && strings.HasSuffix(l.URL, "/"+l.Anchor+"/")
+		}) {
+			return tag
+		}
+	}
+	return ""
 }
 
 // listName returns the "bees" of a List-Id such as "Bee keeping <bees.example.org>".

@@ -42,6 +42,8 @@ func TestSenderIsTheNameWithoutTheAddress(t *testing.T) {
 		`ann at a.example (Ann Lee)`:                   "Ann Lee",
 		`Ann Lee <ann_at_a.example>`:                   "Ann Lee",
 		`Ann Lee <ann AT a DOT example>`:               "Ann Lee",
+		`Ann Lee <ann [at] mail [dot] example>`:        "Ann Lee",
+		`Ann Lee ann[at]mail[dot]example`:              "Ann Lee",
 		`Ann Lee ann(at)a.example`:                     "Ann Lee",
 		`Ann Lee <ann@xxxxxxxxx>`:                      "Ann Lee",
 		`Ann Lee [mailto:ann@a.example]`:               "Ann Lee",
@@ -96,6 +98,8 @@ func TestBodyIsSplitIntoItsParts(t *testing.T) {
 		"footer after dashes":      {"Yes.\n\n-- \nYou received this message because you are subscribed to Bees.\nTo unsubscribe, write to us.", "Yes."},
 		"footer under a dash":      {"Yes.\n-\nTo unsubscribe from this list: send the line \"unsubscribe bees\" in\nthe body of a message to us", "Yes."},
 		"footer under a quote":     {"Yes.\n\nBo wrote:\n> One?\n> ________\n> Bees mailing list\n________\nBees mailing list", "Yes.|Bo: One?\n________\nBees mailing list"},
+		"footer under hashes":      {"Yes.\n\n########\n\nTo unsubscribe from BEES, follow this link", "Yes."},
+		"the copy in HTML":         {"Yes.\n\n[Attachment #3 (text/html)]\n\n<div>Yes.</div>", "Yes."},
 		"a rule in the text":       {"First.\n-----\nSecond.", "First.\n-----\nSecond."},
 		"signed text":              {"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n\nYes.\n- -- \nAnn\n-----BEGIN PGP SIGNATURE-----\n\niQEz\n=ab12\n-----END PGP SIGNATURE-----", "Yes.|-- Ann"},
 		"patch":                    {"Fix it.\n---\ndiff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n-- \n2.30.1", "Fix it.\n---\ndiff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b|-- 2.30.1"},
@@ -173,6 +177,10 @@ func TestLoneMessageInManyLayouts(t *testing.T) {
 		"paragraphs in cells": `<title>Archives</title><table><tr><td><p>Subject:<td><p><a href="/topic?1">Re: Swarms</a><tr><td><p>From:<td><p>Ann Lee<tr><td><p>Date:<td><p>` + sent + "</table>" + text,
 		"a byline above all the headers": title + earlier + "<p><span>Ann Lee &lt;ann@a.example&gt;</span> <span>Mon, 03 May 2021 12:30 UTC</span></p><a href=\"mailto:b?In-Reply-To=1\">Answer</a>" +
 			"<div>Received: by a.example<br>From: Ann Lee &lt;ann@a.example&gt;<br>Date: " + sent + "<br>Message-ID: &lt;1@a.example&gt;<br>Subject: Re: Swarms<br>List-Id: &lt;bees.a.example&gt;</div>" + text,
+		"labels above their values": title + earlier + "<div><div>Subject:</div><div>Re: Swarms</div><div>From:</div><div>Ann Lee</div><div>Reply-To:</div><div>All keepers</div>" +
+			"<div>Date:</div><div>" + sent + "</div><div>Parts:</div><div>one</div></div>" + text,
+		"the headline for a subject":     earlier + title + "<dl><dt>Von<dd>Ann Lee &lt;ann@a.example&gt;<dt>Datum<dd>" + sent + "</dl>" + text,
+		"one line under its own link":    `<title>Re: Swarms</title><div><a href="000012.html">Re: Swarms</a></div><small>From: Ann Lee &lt;an...@a...&gt; - 2021-05-03 12:30:00</small>` + text,
 		"a byline and a link to its row": byline("Mo Mai  3 12:30:00 UTC 2021") + text,
 		"a weekday that is also a month": byline("Mar Mayo  3 12:30:00 UTC 2021") + text,
 		"a zone that is not known":       byline("Mon May  3 12:30:00 BRT 2021") + "<!--beginarticle-->" + text,
@@ -193,6 +201,7 @@ func TestOtherPagesAreNoMail(t *testing.T) {
 		"an article that shows a mail": `<title>A new fraud</title><h1>A new fraud</h1><p>4 May 2021</p><p>We got this:</p>` + pasted + `<a href="000011.html">Older</a>`,
 		"a forum's post that does":     `<title>Your prize</title><div><b>ann</b> 4 May 2021 10:00<div>Is this real?` + pasted + `</div></div><a href="000011.html">Older</a>`,
 		"a byline with labels":         `<title>Swarms</title><p>Author: ann<br>Date: 3 May 2021 12:00<br>Subject: Swarms</p><p>Hello.</p><a href="000011.html">Next message</a>`,
+		"a guestbook":                  `<title>Guests</title><a href="000011.html">Older</a><h1>Guests</h1>` + strings.Repeat(`<div><p>From: Bo &lt;bo@a.example&gt;<br>Date: 3 May 2021 12:00</p><p>Fine site.</p></div>`, 2),
 		"a memo":                       `<title>Parking</title><p>To: All staff<br>From: The board<br>Date: 3 May 2021<br>Subject: Parking</p><p>Do not.</p><a href="000011.html">Older memo</a>`,
 	} {
 		if page := read(messageURL, source); page != nil {
@@ -208,7 +217,9 @@ func TestPlaceOfAMessage(t *testing.T) {
 		"/archives/bees-2020/2021/0012.html":                          `/archives/bees-2020/ 2021/0012 /archives/*/\d+/\d+\.html`,
 		"/bees/x.1@a.example/T/":                                      `/bees/ x.1@a.example /*/[^/?]+(?:@|%40)[^/?]+/T/`,
 		"/bees/why-do-they-swarm-12.html":                             `/bees/ why-do-they-swarm-12 /*/[^/?.]+-\d+\.html`,
-		"/cgi-bin/wa?A2=ind2105&L=BEES&P=12":                          `/cgi-bin/wa?L=BEES wa/A2=ind2105/P=12 /cgi-bin/wa\?A2=ind\d+[&;]L=*[&;]P=\d+`,
+		"/cgi-bin/wa?A2=ind2105&L=BEES&P=12":                          `/cgi-bin/wa?A0=BEES wa/A2=ind2105/P=12 /cgi-bin/wa\?A2=ind\d+[&;]L=*[&;]P=\d+`,
+		"/cgi-bin/wa?A2=BEES;0c1f77ab.2105":                           `/cgi-bin/wa?A0=BEES wa/0c1f77ab.2105 /cgi-bin/wa\?A2=*[&;][0-9a-f]{8}\.\d+`,
+		"/bees/msg/x7Kq0_PzAb3":                                       `/bees/ x7Kq0_PzAb3 /*/msg/[\w-]{11}`,
 		"/list/b@a.example/message/ABCDEFGHIJKLMNOPQRSTUVWXYZ234567/": `/list/b@a.example/ ABCDEFGHIJKLMNOPQRSTUVWXYZ234567 /list/*/message/[^/?]{16,}/`,
 	} {
 		const origin = "http://lists.example"

@@ -1,6 +1,8 @@
 package mail
 
 import (
+	"cmp"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -73,11 +75,26 @@ func (p Place) Beside(address string) (Place, bool) {
 	return other, p.listParam() == nil || other.listParam() != nil
 }
 
+// listParam returns the parameter that names the list. LISTSERV numbers its commands
+// from A0, the list's own page, and may give them the list for a value.
 func (p Place) listParam() *urls.Param {
-	if i := slices.IndexFunc(p.query, func(q urls.Param) bool { return listParams.HasFolded(q.Name) }); i >= 0 {
-		return &p.query[i]
+	i := slices.IndexFunc(p.query, func(q urls.Param) bool { return listParams.HasFolded(q.Name) })
+	if i < 0 {
+		i = slices.IndexFunc(p.query, isCommand)
 	}
-	return nil
+	if i < 0 {
+		return nil
+	}
+	return &p.query[i]
+}
+
+const frontCommand = "A0"
+
+func isCommand(q urls.Param) bool { return q.Name == frontCommand || q.Name == "A1" || q.Name == "A2" }
+
+func (p Place) namesList(q urls.Param) bool {
+	list := p.listParam()
+	return list != nil && list.Name == q.Name
 }
 
 // Folder returns the path of the list's folder, with a slash at each end.
@@ -110,7 +127,9 @@ func (p Place) URL() string {
 
 // ListURL returns the URL that stands for the list. Not every archive has a page there.
 func (p Place) ListURL() string {
-	if q := p.listParam(); q != nil {
+	if q := p.listParam(); q != nil && slices.ContainsFunc(p.query, isCommand) {
+		return p.origin + p.Folder() + p.rest[0] + "?" + frontCommand + "=" + q.Value
+	} else if q != nil {
 		return p.origin + p.Folder() + p.rest[0] + "?" + q.String()
 	}
 	return p.origin + p.Folder()
@@ -153,8 +172,8 @@ func (p Place) Pattern() string {
 		b.WriteString([]string{`\?`, `[&;]`}[min(i, 1)])
 		switch name := regexp.QuoteMeta(q.Name) + "="; {
 		case !strings.Contains(q.String(), "="):
-			b.WriteString(digits.ReplaceAllLiteralString(token.ReplaceAllLiteralString(regexp.QuoteMeta(q.Name), `\w+`), `\d+`))
-		case listParams.HasFolded(q.Name):
+			b.WriteString(barePattern(q.Name))
+		case p.namesList(q):
 			b.WriteString(name + AnyList)
 		case strings.Trim(q.Value, "0123456789") != "" && (hashed.MatchString(q.Value) || isMessageID(q.Value) || period.MatchString(q.Value)):
 			b.WriteString(name + `[^&;]+`)
@@ -171,11 +190,23 @@ var (
 	slugged = regexp.MustCompile(`^(?:(\d+[-_])[a-zA-Z][\w%-]*|[\w%]+[-_][\w%-]*[a-zA-Z]([-_][a-z]{0,2})\d+)(\.[a-z]+)?$`)
 )
 
+// barePattern returns a regex for a parameter that has no name.
+func barePattern(value string) string {
+	parts := strings.Split(value, ".")
+	for i, part := range parts {
+		parts[i] = cmp.Or(shortIDPattern(part), digits.ReplaceAllLiteralString(token.ReplaceAllLiteralString(regexp.QuoteMeta(part), `\w+`), `\d+`))
+	}
+	return strings.Join(parts, `\.`)
+}
+
 func segmentPattern(segment string, isFolder bool) string {
 	if parts := slugged.FindStringSubmatch(segment); parts != nil && !isPeriod(segment) && parts[1] != "" {
 		return `\d+[-_][^/?.]+` + regexp.QuoteMeta(parts[3])
 	} else if parts != nil && !isFolder && parts[2] != "" {
 		return `[^/?.]+` + parts[2] + `\d+` + regexp.QuoteMeta(parts[3])
+	}
+	if pattern := shortIDPattern(segment); pattern != "" && !isPeriod(segment) {
+		return pattern
 	}
 	switch parts := numbered.FindStringSubmatch(segment); {
 	case parts != nil:
@@ -188,6 +219,24 @@ func segmentPattern(segment string, isFolder bool) string {
 		return `[^/?]{16,}`
 	}
 	return regexp.QuoteMeta(segment)
+}
+
+var (
+	shortHash = regexp.MustCompile(`^[0-9a-f]{8,19}$`)
+	scrambled = regexp.MustCompile(`^[\w-]*(?:\d[a-zA-Z]+\d|[a-z][A-Z]+[a-z]+[A-Z]|\d[a-z]*[A-Z]|[A-Z]\d+[a-zA-Z])[\w-]*$`)
+)
+
+// shortIDPattern returns a regex for an id that is a short hash, or "". Only its length is known to be that of the others.
+func shortIDPattern(id string) string {
+	const minBytes, maxBytes = 8, 19
+	switch {
+	case len(id) < minBytes || len(id) > maxBytes || !hasLetter(id):
+	case shortHash.MatchString(id):
+		return fmt.Sprintf(`[0-9a-f]{%d}`, len(id))
+	case scrambled.MatchString(id):
+		return fmt.Sprintf(`[\w-]{%d}`, len(id))
+	}
+	return ""
 }
 
 // NativeID returns what tells a message's URL from the others of its list: its
@@ -203,7 +252,7 @@ func NativeID(address string) string {
 		}
 	}
 	for _, q := range p.query {
-		if !listParams.HasFolded(q.Name) {
+		if !p.namesList(q) {
 			parts = append(parts, q.String())
 		}
 	}

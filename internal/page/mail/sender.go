@@ -20,12 +20,15 @@ var (
 	relay = regexp.MustCompile(`\s+\(?via\s+\S.*$`)
 )
 
+// unbracket mends the disguises whose brackets would pass for those around the address.
+var unbracket = strings.NewReplacer(" [at] ", "@", "[at]", "@", " [AT] ", "@", " <at> ", "@", " [dot] ", ".", "[dot]", ".", " [DOT] ", ".", " <dot> ", ".")
+
 func hasAddress(text string) bool { return address.MatchString(text) }
 
 // senderName returns the name in a From header. A sender who gives none is
 // known by the start of the address, as archivers show it.
 func senderName(sender string) string {
-	sender = hints.Collapse(decoded(sender))
+	sender = unbracket.Replace(hints.Collapse(decoded(sender)))
 	name, rest := sender, ""
 	if i := strings.LastIndexAny(sender, "<["); i >= 0 && (sender[i] == '<' || strings.HasSuffix(sender[:i], "<") || hasAddress(sender[i:]) || strings.Contains(sender[i:], "mail")) {
 		name, rest = strings.TrimSuffix(sender[:i], "<"), sender[i+1:]

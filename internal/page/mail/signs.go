@@ -44,7 +44,8 @@ func mayHoldMail(t *tree.Page) bool {
 		if len(label) > maxLabel/2 {
 			continue
 		}
-		if seen |= fieldNamed(label); seen&(from|date) == from|date || turns.HasFolded(label) {
+		name := fieldNamed(label)
+		if seen |= name; seen&(from|date) == from|date || turns.HasFolded(label) || name == from && strings.Contains(source, "@") {
 			return true
 		}
 	}

@@ -135,12 +135,12 @@ func isBanner(text string, phrases []string) bool {
 	return len(text) < 2*maxLabel && (strings.HasPrefix(text, "--") || strings.HasPrefix(text, "[")) && saysAny(text, phrases)
 }
 
-// dropAttachments drops what an archiver says in place of the other parts of a mail.
+// dropAttachments drops what an archiver says in place of the other parts of a mail, and the source of one in HTML.
 func (s *splitter) dropAttachments() {
 	for i, l := range s.lines {
 		switch {
 		case l.part != own || !isBanner(l.text, attachmentPhrases):
-		case l.text[0] == '-' && i > 0:
+		case i > 0 && (l.text[0] == '-' || i+1 < len(s.lines) && strings.Contains(l.text, "text/html") && s.lines[i+1].text[0] == '<'):
 			s.mark(i, len(s.lines), dropped)
 		default:
 			s.lines[i].part = dropped
@@ -150,7 +150,7 @@ func (s *splitter) dropAttachments() {
 
 func isRule(text string) bool {
 	text = strings.TrimSpace(text)
-	return text == "-" || text == "--" || len(text) >= len("---") && strings.Trim(text, "_-=*~+ ") == ""
+	return text == "-" || text == "--" || len(text) >= len("---") && strings.Trim(text, "_-=*~+# ") == ""
 }
 
 // dropFooters drops the last lines under a rule, if they speak of the list.

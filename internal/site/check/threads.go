@@ -157,6 +157,9 @@ func (s *threadTally) fill(counters *[kinds]counter, siteKind string, countsOpen
 	}
 	posts := s.counters[unsigned].cases
 	counters[fragmented], counters[withEnding] = recurring(s.subjects, 2, float64(s.threads)), recurring(s.endings, 3, posts)
+	if siteKind == "mail" { // people sign their mail by hand
+		counters[withEnding], counters[conflated] = counter{}, counter{}
+	}
 	// One fault gets one warning. A notice with a number in it recurs as a line only by chance.
 	notices := s.edges.commonest(posts)
 	if counters[withEnding].share() <= rules[withEnding].limit || notices.share() > max(2*counters[withEnding].share(), rules[withNotice].limit) {
@@ -170,11 +173,8 @@ func (s *threadTally) fill(counters *[kinds]counter, siteKind string, countsOpen
 	if s.threads >= minThreads && len(s.dates) == 1 {
 		counters[undated] = recurring(s.dates, 2, posts)
 	}
-	switch siteKind {
-	case "imageboard":
+	if siteKind == "imageboard" {
 		counters[unsigned] = counter{}
-	case "mail":
-		counters[withEnding], counters[conflated] = counter{}, counter{}
 	}
 }
 

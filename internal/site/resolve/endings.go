@@ -232,8 +232,10 @@ func (r *resolver) closeSigner(t *signerTally, forums map[uint64]*forumTally) {
 	for hash, use := range t.uses {
 		ending := signedEnding{t.signer, hash}
 		_, isFooter := r.Endings.known[signedEnding{signerOf(t.forum, 0), hash}]
+		// Each list of an archive has its own footer. Where all signatures are marked, it is all that many authors put under a rule.
+		isListFooter := isForum && t.marked == t.posts && hash&ruledEnding != 0 && hash&longEnding != 0
 		switch {
-		case 2*use.posts < t.posts || isFooter:
+		case 2*use.posts < t.posts && !isListFooter || isFooter:
 		case isForum:
 			if len(use.authors) == minFooterAuthors && use.twoThreads {
 				r.Endings.known[ending] = struct{}{}
