@@ -75,6 +75,7 @@ func (e *evidence) lone() bool { return e.records == 1 }
 type features struct {
 	profiled, detailed, identified, dated, timed, named, quotable, numbered float64
 	commented, reviewed, aside, headlined, latest, viewed, tabular          float64
+	citesMail                                                               bool // a text quotes a mail, as a mail program does
 	authors                                                                 int
 	text, above, opening                                                    int     // weights: of all posts, before the first, of an opening set apart
 	share                                                                   float64 // of the page's free text that the posts hold
@@ -128,6 +129,7 @@ func (s *pageStudy) measure(r *reading) features {
 		count(&f.latest, o.datesLatest(p))
 		count(&f.viewed, o.countsViews())
 		count(&f.tabular, o.isTableRow())
+		f.citesMail = f.citesMail || i > 0 && prose.CitesMail(p.Text(o.body))
 		headline := o.headline(p)
 		count(&f.headlined, headline != "" && !headlines[headline])
 		authors[o.author], headlines[headline] = true, true

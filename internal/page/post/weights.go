@@ -35,6 +35,7 @@ var forumCues = []cue{
 	{"authors link to profiles on the site", 1.5, func(e *evidence) bool { return e.profiled >= 0.5 }},
 	{"authors have a date of joining or a count of posts", 2.5, func(e *evidence) bool { return e.detailed >= 0.3 }},
 	{"records have a button to quote them", 1.5, func(e *evidence) bool { return e.quotable >= 0.5 }},
+	{"a reply quotes a mail, as those on a mailing list do", 3, func(e *evidence) bool { return e.citesMail && e.isUnopposed() }},
 	{"records show their ids as an imageboard's posts do", 4, func(e *evidence) bool { return e.numbered >= 0.5 }},
 	{"a signed message stands above a rule, with its replies or a form for one", 7.5, func(e *evidence) bool { return e.isRuled }},
 	{"the breadcrumb leads through a forum", 2, func(e *evidence) bool { return e.forumCrumbs > 0 && !e.forumHost && !e.forumPath && !e.threadPath }},

@@ -2,6 +2,7 @@ package prose
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,8 +44,27 @@ func (a *attribution) read(r *Reader, n tree.Node) {
 
 func (a *attribution) readLine(line, lang string) {
 	if a.author == "" {
-		a.author = byline.NameIn(strings.Trim(withoutArrow(line), " :："), lang)
+		a.author = sourceIn(withoutArrow(line), lang)
 	}
+}
+
+// mailAddress is a sender's address as a mail program gives it after the name.
+var mailAddress = regexp.MustCompile(` ?<[^<>@ ]+@[^<> ]+>`)
+
+func sourceIn(line, lang string) string {
+	return byline.NameIn(strings.Trim(mailAddress.ReplaceAllString(line, ""), " :："), lang)
+}
+
+// CitesMail reports a text in which a mail program names the sender of a quote.
+func CitesMail(text string) bool {
+	const maxVerbBytes = 16
+	if !strings.Contains(text, "@") {
+		return false
+	}
+	return slices.ContainsFunc(mailAddress.FindAllStringIndex(text, -1), func(at []int) bool {
+		verb, _, hasColon := strings.Cut(text[at[1]:min(len(text), at[1]+maxVerbBytes)], ":")
+		return hasColon && hints.In(verb).Has(hints.SaysWrote)
+	})
 }
 
 // withoutArrow drops the sign with which an attribution links to its source.
@@ -321,8 +341,8 @@ func (w *walker) isLeadIn(line string) bool {
 	if !isAttribution(line, w.Lang) {
 		return false
 	}
-	name := byline.NameIn(strings.Trim(line, " :："), w.Lang)
-	return w.hasPosted(name) || name == "" || line[0] == '@' || !strings.Contains(name, " ") && !strings.Contains(line, " sa")
+	name := sourceIn(line, w.Lang)
+	return w.hasPosted(name) || CitesMail(line) || name == "" || line[0] == '@' || !strings.Contains(name, " ") && !strings.Contains(line, " sa")
 }
 
 func (w *walker) hasPosted(name string) bool {
