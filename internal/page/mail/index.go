@@ -38,7 +38,7 @@ func ListOf(address string, rows []Row) Place {
 		return own
 	}
 	list := PlaceOf(rows[len(rows)/2].URL)
-	if list.isUnlisted() && slices.ContainsFunc(own.rest, isPeriod) {
+	if list.isUnlisted() && slices.ContainsFunc(own.rest, isPeriod) || list.isRouteBeside(own) && own.rest[0] == "" {
 		return own
 	}
 	return list
@@ -46,6 +46,11 @@ func ListOf(address string, rows []Row) Place {
 
 // isUnlisted reports a message under a route at the top of its site, where those of all lists may be.
 func (p Place) isUnlisted() bool { return p.ListName() == "" && routes.Has(p.rest[0]) }
+
+// isRouteBeside reports a message under a route that stands beside a list's folder.
+func (p Place) isRouteBeside(list Place) bool {
+	return len(p.folders) > 0 && routes.Has(p.rest[0]) && len(list.folders) == len(p.folders)+1 && list.Shelf() == p.Folder()
+}
 
 // IsNested reports rows that outline threads.
 func IsNested(rows []Row) bool {

@@ -242,10 +242,10 @@ func (r *reader) page(messages []*message) *Page {
 	}
 	// Where only a name and a date are shown, "Re:" may be gone from the subject too.
 	first.post.Opening = (first.labelled || page.IsView || first.namesThread) && !first.envelope.IsReply()
-	page.List = r.listOf(first.head, page.Place)
+	page.List = r.listOf(first.head, page.Place, subject)
 	listAddress, _, _ := strings.Cut(strings.TrimPrefix(first.replyLink, "mailto:"), "?")
-	page.Title = subject.Title(append([]string{page.List.ListURL(), listAddress, first.values[list], first.values[recipient], r.linkedList(subject)}, r.Tags...)...)
-	page.ListName = cmp.Or(listName(first.values[list], ".@> "), listName(page.Place.ListName(), "@"))
+	page.Title = subject.Title(append([]string{page.List.ListURL(), listAddress, first.values[list], first.values[recipient]}, r.Tags...)...)
+	page.ListName = cmp.Or(listName(first.values[list], ".@> "), listName(page.List.ListName(), "@"))
 	for _, m := range messages {
 		if m.parent != nil {
 			m.post.ReplyToNativeID = m.parent.post.NativeID
@@ -260,26 +260,22 @@ func (r *reader) page(messages []*message) *Page {
 	return page
 }
 
-// listOf returns the list that a header links to, for a message whose own URL names none.
-func (r *reader) listOf(h *head, own Place) Place {
+// listOf returns the list of a message whose own URL names none: the one that a
+// header links to, or a linked folder beside its route that is named as its subject's tag.
+func (r *reader) listOf(h *head, own Place, s Subject) Place {
 	for _, l := range h.links[list] {
 		if to := Plain(r.target(l)); own.isUnlisted() && to != "" && IndexPlace(to).ListName() == l.text {
 			return IndexPlace(to)
 		}
 	}
-	return own
-}
-
-// linkedList returns the tag of a subject that is also the name of a folder to which the page links, or "".
-func (r *reader) linkedList(s Subject) string {
-	for _, tag := range s.Tags {
-		if slices.ContainsFunc(r.Links(), func(l tree.Link) bool {
-			return strings.EqualFold(l.Anchor, tag) && strings.HasSuffix(l.URL, "/"+l.Anchor+"/")
-		}) {
-			return tag
+	for _, l := range r.Links() {
+		if slices.ContainsFunc(s.Tags, func(tag string) bool { return strings.EqualFold(tag, l.Anchor) }) && urls.Site(l.URL) == r.site {
+			if list := IndexPlace(Plain(l.URL)); own.isRouteBeside(list) && strings.EqualFold(list.ListName(), l.Anchor) {
+				return list
+			}
 		}
 	}
-	return ""
+	return own
 }
 
 // listName returns the "bees" of a List-Id such as "Bee keeping <bees.example.org>".

@@ -213,7 +213,11 @@ func (r *rounds) followMail(s *sample) bool {
 // followLists wants a few pages of each shape in the folders of the known lists.
 func (r *rounds) followLists(s *sample) {
 	for _, list := range r.lists {
+		script, _, hasQuery := strings.Cut(list.ListURL(), "?")
 		for _, link := range s.InternalLinks() {
+			if query, ok := strings.CutPrefix(link.URL, script+"?"); ok && hasQuery && !strings.Contains(query, "=") && !urls.Acts(link.URL) {
+				r.wantAs(entryRole, "command", link.URL) // one that takes no list may list them all
+			}
 			if place, ok := list.Beside(mail.Plain(link.URL)); ok && place.MayShowMail() && !urls.Acts(link.URL) {
 				r.wantAs(flipRole, place.Pattern(), mail.Plain(link.URL))
 			}
