@@ -81,7 +81,7 @@ func (r *reader) headerAt(start int) (h *head, end int) {
 		isComplete := h.values[from] != "" && (h.values[date] != "" || l.fixed)
 		switch {
 		case h.end > start && (l.ruled || l.gap && l.fixed && isComplete || l.depth != r.lines[start].depth):
-		case ok && name != 0 && (!repeated || name == recipient) && !(l.gap && isComplete && !r.sharesBox(h, l)):
+		case ok && name != 0 && (!repeated || name == recipient) && (!l.gap || !isComplete || r.sharesBox(h, l)):
 			last = h.set(name, value, l.links)
 			isOpen = h.values[last] == ""
 			continue

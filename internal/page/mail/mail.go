@@ -255,7 +255,7 @@ func (r *reader) page(messages []*message) *Page {
 			m.post.ReplyToNativeID = m.envelope.Parents[0] // until the message with that name is found
 		}
 		page.Posts, page.Envelopes = append(page.Posts, m.post), append(page.Envelopes, m.envelope)
-		page.Spans = append(page.Spans, wrapper.Range{Start: r.lines[m.head.start].node, End: r.lines[m.body.end-1].last + 1})
+		page.Spans = append(page.Spans, wrapper.Range{Start: r.lines[m.start].node, End: r.lines[m.body.end-1].last + 1})
 	}
 	return page
 }

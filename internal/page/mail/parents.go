@@ -110,7 +110,7 @@ func (r *reader) readTurns(m *message) {
 		} else if saysParent(l.text) && len(l.links) == 0 && i+1 < len(r.lines) {
 			r.answer(m, r.lines[i+1].links)
 		}
-		if label, value, _ := cutLabel(l.text); i >= m.head.end && value == "" && fieldNamed(label) == references && r.isItem(l) {
+		if label, value, _ := cutLabel(l.text); i >= m.end && value == "" && fieldNamed(label) == references && r.isItem(l) {
 			r.readAncestors(m, r.blockOf(l))
 		}
 		for j, link := range l.links {
@@ -175,8 +175,8 @@ func (r *reader) nestReplies(messages []*message) {
 	anchors := map[string]*message{}
 	levels, isIndented := make([]int, len(messages)), r.offersDateOrder()
 	for i, m := range messages {
-		for _, l := range r.lines[m.lead:m.head.start] {
-			if l.node < r.blockOf(&r.lines[m.head.start]) {
+		for _, l := range r.lines[m.lead:m.start] {
+			if l.node < r.blockOf(&r.lines[m.start]) {
 				continue // it ends the message before
 			}
 			for _, link := range l.links {
@@ -210,7 +210,7 @@ func (r *reader) levelOf(m *message, place int) int {
 	if place == 0 {
 		return 0
 	}
-	for n := r.lines[m.head.start].node; n > r.lines[m.head.start-1].last; n = r.Parent(n) {
+	for n := r.lines[m.start].node; n > r.lines[m.start-1].last; n = r.Parent(n) {
 		if found := levelClass.FindStringSubmatch(r.Attr(n, "class")); found != nil {
 			level, _ := strconv.Atoi(found[1]) // on overflow it is the highest
 			return 1 + min(level, len(r.lines))
