@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -44,7 +45,7 @@ func rowsOf(name, languages string) (rows []indexRow) {
 	noise := rand.NewChaCha8([32]byte{})
 	for n := range rowsPerHost {
 		r := indexRow{Status: 200, Digest: make([]byte, 2000), Type: "text/html", Languages: languages, File: "crawl-data/0.warc.gz", Offset: int32(10 * n), Length: 10}
-		noise.Read(r.Digest)
+		_, _ = noise.Read(r.Digest)
 		target := fmt.Sprintf("/talk/viewtopic.php?t=%d", n)
 		switch n % (rowsPerHost / threadsPerHost) {
 		case 0:
@@ -118,8 +119,7 @@ func (s *crawlServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(file))
-	var length int
-	fmt.Sscan(w.Header().Get("Content-Length"), &length)
+	length, _ := strconv.Atoi(w.Header().Get("Content-Length"))
 	s.requests[r.URL.Path]++
 	s.sent[r.URL.Path] += length
 }

@@ -135,10 +135,10 @@ func (r *renderer) attribute(author string) {
 	r.blockEnd = true
 }
 
-// breakLine starts a new line if one is due, and reports whether it did.
-func (r *renderer) breakLine() bool {
+// breakLine starts a new line if one is due.
+func (r *renderer) breakLine() {
 	if r.inRow || len(r.out) > 0 && !r.blockEnd && (r.due < LineGap || r.heading > 0) {
-		return false
+		return
 	}
 	r.closeStyles(0)
 	started := 0
@@ -161,13 +161,12 @@ func (r *renderer) breakLine() bool {
 		r.prefix(len(r.boxes), r.quoted)
 		r.out = append(r.out, r.indent...)
 		r.startLine()
-		return true
+		return
 	}
 	if r.prefix(len(r.boxes), r.quoted); r.heading > 0 {
 		r.out = append(r.out, "###### "[6-r.heading:]...)
 	}
 	r.startLine()
-	return true
 }
 
 func (r *renderer) startLine() {
