@@ -78,8 +78,9 @@ func (p Place) IsFront() bool {
 
 // hasOnlyNumbers reports a query that has nothing but the list and short numbers.
 func (p Place) hasOnlyNumbers(maxDigits int) bool {
+	listKey := p.listKey()
 	return !slices.ContainsFunc(p.query, func(q urls.Param) bool {
-		return !p.namesList(q) && (len(q.Value) > maxDigits || digits.FindString(q.Value) != q.Value)
+		return q.Name != listKey && (len(q.Value) > maxDigits || digits.FindString(q.Value) != q.Value)
 	})
 }
 

@@ -92,9 +92,12 @@ const frontCommand = "A0"
 
 func isCommand(q urls.Param) bool { return q.Name == frontCommand || q.Name == "A1" || q.Name == "A2" }
 
-func (p Place) namesList(q urls.Param) bool {
-	list := p.listParam()
-	return list != nil && list.Name == q.Name
+// listKey returns the name of that parameter, or "".
+func (p Place) listKey() string {
+	if list := p.listParam(); list != nil {
+		return list.Name
+	}
+	return ""
 }
 
 // Folder returns the path of the list's folder, with a slash at each end.
@@ -168,12 +171,13 @@ func (p Place) Pattern() string {
 	for i, segment := range p.rest {
 		b.WriteString("/" + segmentPattern(segment, i < len(p.rest)-1))
 	}
+	listKey := p.listKey()
 	for i, q := range p.query {
 		b.WriteString([]string{`\?`, `[&;]`}[min(i, 1)])
 		switch name := regexp.QuoteMeta(q.Name) + "="; {
 		case !strings.Contains(q.String(), "="):
 			b.WriteString(barePattern(q.Name))
-		case p.namesList(q):
+		case q.Name == listKey && listKey != "":
 			b.WriteString(name + AnyList)
 		case strings.Trim(q.Value, "0123456789") != "" && (hashed.MatchString(q.Value) || isMessageID(q.Value) || period.MatchString(q.Value)):
 			b.WriteString(name + `[^&;]+`)
@@ -251,8 +255,9 @@ func NativeID(address string) string {
 			parts = append(parts, strings.TrimSuffix(strings.TrimSuffix(segment, ".html"), ".htm"))
 		}
 	}
+	listKey := p.listKey()
 	for _, q := range p.query {
-		if !p.namesList(q) {
+		if q.Name != listKey {
 			parts = append(parts, q.String())
 		}
 	}

@@ -287,8 +287,10 @@ func (l *urlLearner) findDropParams(samples []*sample) {
 			needed[p.Name] = true
 		}
 	}
+	const maxTried = 32 // each trial parses the whole URL
 	for _, e := range slices.Concat(l.boards.examples, l.threads.examples) {
-		for _, p := range urls.Params(e.URL) {
+		params := urls.Params(e.URL)
+		for _, p := range params[:min(len(params), maxTried)] {
 			if !needed[p.Name] && isIdle(p, e) {
 				drop[p.Name] = true
 			}
