@@ -3,9 +3,11 @@ package job
 import (
 	"bufio"
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -25,13 +27,7 @@ import (
 // in a real crawl, there are about as many partitions as inputs.
 func BenchmarkWorkRequests(b *testing.B) {
 	const sitesInFile, spillOfFile = 16, 40 << 10
-	var requests atomic.Int64
-	bucket := storetest.WatchS3(b, func(r *http.Request) {
-		// A lock is renewed by the clock, however many inputs there are.
-		if !strings.Contains(r.URL.Path, "lock") {
-			requests.Add(1)
-		}
-	})
+	bucket, requests := countedBucket(b)
 	for _, inputs := range []int{64, 256, 1024} {
 		b.Run(fmt.Sprint("inputs=", inputs), func(b *testing.B) {
 			o := over(b)
@@ -48,6 +44,54 @@ func BenchmarkWorkRequests(b *testing.B) {
 						b.Fatalf("%d errors, and rows %v", result.Errors, result.Manifest.Rows)
 					}
 				}
+			}
+		})
+	}
+}
+
+func countedBucket(b *testing.B) (url string, requests *atomic.Int64) {
+	requests = new(atomic.Int64)
+	return storetest.WatchS3(b, func(r *http.Request) {
+		// A lock is renewed by the clock, however many inputs there are.
+		if !strings.Contains(r.URL.Path, "lock") {
+			requests.Add(1)
+		}
+	}), requests
+}
+
+// BenchmarkRecordListRequests counts the same for listed pages of a real crawl's
+// size, whose spills take several requests each to write and to read.
+func BenchmarkRecordListRequests(b *testing.B) {
+	const recordBytes = 33_000 // Common Crawl's mean, compressed
+	bucket, requests := countedBucket(b)
+	for _, records := range []int{4000, 8000} {
+		b.Run(fmt.Sprint("records=", records), func(b *testing.B) {
+			dir, noise, random := b.TempDir(), make([]byte, recordBytes), rand.NewChaCha8([32]byte{})
+			var warc bytes.Buffer
+			rows := []byte("warc_filename,warc_record_offset,warc_record_length\n")
+			for _, page := range scatteredPages(records) {
+				_, _ = random.Read(noise) // it never fails
+				page.HTML = "<html><!--" + base64.StdEncoding.EncodeToString(noise) + "-->"
+				start := warc.Len()
+				if err := synth.WriteWARC(&warc, slices.Values([]synth.Page{page})); err != nil {
+					b.Fatal(err)
+				}
+				rows = fmt.Appendf(rows, "crawl.warc.gz,%d,%d\n", start, warc.Len()-start)
+			}
+			list := filepath.Join(dir, "records.csv")
+			if err := errors.Join(os.WriteFile(list, rows, 0o666), os.WriteFile(filepath.Join(dir, "crawl.warc.gz"), warc.Bytes(), 0o666)); err != nil {
+				b.Fatal(err)
+			}
+			server := httptest.NewServer(http.FileServerFS(os.DirFS(dir)))
+			defer server.Close()
+			o := over(b, list)
+			o.Work, o.Input.BaseURL, o.Input.Network.Rate = bucket+"/work", server.URL, 1e6
+			for _, o.Stage = range []Stage{Scan, Extract, Report} {
+				requests.Store(0)
+				if result := mustRun(b, o); result.Errors > 0 {
+					b.Fatalf("%d errors", result.Errors)
+				}
+				b.ReportMetric(float64(requests.Load()), fmt.Sprint(o.Stage, "-requests"))
 			}
 		})
 	}
