@@ -90,6 +90,9 @@ func TestSpoiledModelsAreCaught(t *testing.T) {
 			text.Paths = append([]string{text.Paths[0] + " > p:1"}, text.Paths...)
 		}, "lack a line"},
 		"first post only": {func(m *forum.Model) { m.Templates[0].Posts.Record += ":1" }, "another number of posts"},
+		"nothing learned": {func(m *forum.Model) {
+			m.Templates, m.URLs = nil, forum.URLs{}
+		}, "neither a wrapper nor a regex"},
 		"half the threads": {func(m *forum.Model) {
 			for _, list := range [][]string{m.URLs.Thread, m.URLs.Flip} {
 				for i := range list {

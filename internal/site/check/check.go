@@ -24,6 +24,7 @@ const (
 	shortened
 	miscounted
 	empty
+	unlearned
 	fragmented
 	conflated
 	misdated
@@ -55,6 +56,7 @@ var rules = [kinds]rule{
 	shortened:  {0.20, 1, "%s of the posts lack a line that a fresh reading of the page finds", "correct the text's paths or its without in templates"},
 	miscounted: {0.10, 0.5, "%s of the whole threads have another number of posts than the index lists", "correct record or opening in templates, or urls.paging"},
 	empty:      {0.10, 0.5, "%s of the pages with a thread's URL gave no posts", "if they show posts, add their layout to templates"},
+	unlearned:  {0.50, 0.1, "%s of the thread pages have neither a wrapper nor a regex, so short threads may be missing", "add their URLs to urls.thread_regexes, and their layout to templates"},
 	fragmented: {0.20, 0.2, "%s of the threads have one post and share their subject with another", "if their URLs are one thread, capture what they share in urls.same_thread"},
 	conflated:  {0.02, 0.2, "%s of the threads have several first pages with different posts", "if they are separate threads, set trust_urls, or take the parameter that tells them apart out of urls.drop_params"},
 	misdated:   {0.05, 0, "%s of the posts are dated after their capture, or before the post that they follow", "set date_order, or correct the date's paths, in templates"},

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/mail"
+	"github.com/threadmill/threadmill/internal/page/observe"
 	"github.com/threadmill/threadmill/internal/site/fact"
 	"github.com/threadmill/threadmill/internal/site/graph"
 	"github.com/threadmill/threadmill/internal/text/urls"
@@ -59,6 +61,9 @@ func (t *Tally) AddPage(f *fact.Fact) {
 	}
 	if t.threadPages++; t.example == "" {
 		t.example = strings.Clone(f.URL)
+	}
+	if len(t.model.Templates) == 0 && t.model.Kind != mail.Kind {
+		t.counters[unlearned].note(t.rules == nil || t.rules.Link(f.URL) == forum.OtherLink, f.URL)
 	}
 	t.counters[repeated].add(len(f.Posts), f.Repeats, f.URL)
 	for i := range f.Posts {
@@ -131,6 +136,9 @@ func (t *Tally) AddWalk(w *graph.Walk, linked int, missed string) {
 func (t *Tally) final() [kinds]counter {
 	counters := t.counters
 	counters[shortened] = t.shortened()
+	if t.threadPages < observe.FewPages {
+		counters[unlearned] = counter{}
+	}
 	if t.asked.failed >= 2 {
 		counters[passedOver] = counter{float64(t.threadPages), t.asked.share() * float64(t.otherPages), t.asked.example}
 	}

@@ -313,3 +313,22 @@ func TestSamplerIgnoresOrderAndKeepsRareShapes(t *testing.T) {
 		t.Errorf("got %d boards among %d URLs", boards, len(sample))
 	}
 }
+
+func TestShortThreadsDoNotOutvoteLongOnes(t *testing.T) {
+	var pages []*tree.Page
+	for thread := range 20 {
+		html := "<title>" + title(thread) + "</title><h1>" + title(thread) + "</h1><div>"
+		posts := 1
+		if thread >= 10 {
+			posts = 6
+		}
+		for n := range posts {
+			html += fmt.Sprintf(`<div class="ka" id="k%d"><p class="ke">%s %s</p><div class="ki">%s %s.</div></div>`,
+				100*thread+n, person(thread+n), date(thread, n), title(thread+n+1), strings.Join(words[(thread+n)%9:], " "))
+		}
+		pages = append(pages, parse(synth.Page{URL: fmt.Sprintf("%s/%d/%s", origin, 10+thread, slug(title(thread))), HTML: html + "</div>"}))
+	}
+	if model := onlyModel(t, pages); len(model.Templates) == 0 || len(model.URLs.Thread) == 0 {
+		t.Errorf("got %+v, want a wrapper and a thread regex", model)
+	}
+}

@@ -284,12 +284,22 @@ func (f *threadFinder) prove(t tier, family []*sample, besideForum bool) (post.T
 	}
 	teachers := spread(family, maxWrapperPages)
 	templates := f.learner.Learn(treesOf(teachers), supported)
-	asked, threads := 0, 0
+	// A page of one or two posts often cannot show by itself that it is a thread.
+	var long, short []*sample
 	for _, s := range teachers {
-		if asked < maxAsked && len(templates.Read(s.Page.Page).Posts) > 0 {
-			if asked++; passes(s, supported) {
-				threads++
-			}
+		if len(long) == maxAsked {
+			break
+		}
+		if n := len(templates.Read(s.Page.Page).Posts); n > 2 {
+			long = append(long, s)
+		} else if n > 0 {
+			short = append(short, s)
+		}
+	}
+	asked, threads := min(maxAsked, len(long)+len(short)), 0
+	for _, s := range append(long, short...)[:asked] {
+		if passes(s, supported) {
+			threads++
 		}
 	}
 	return templates, 2*threads >= asked
