@@ -146,7 +146,7 @@ func (s *site) writeChunk(ctx context.Context, l *loader, chunk chunk, name *str
 
 // readChunk adds the facts of each capture to sorter, and says whether a read failed.
 func (s *site) readChunk(ctx context.Context, l *loader, chunk chunk, sorter *extsort.Sorter) (failed bool, err error) {
-	log, numbers := resolve.Log{Sorter: sorter}, make(map[*spill.Capture]int, len(chunk.captures))
+	log, numbers := resolve.Log{Sorter: sorter, First: chunk.first}, make(map[*spill.Capture]int, len(chunk.captures))
 	add := func(c *spill.Capture, page *tree.Page, lost error) error {
 		if c.IsPage() && s.readings == 0 {
 			s.meter.done.Add(1)

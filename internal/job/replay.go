@@ -130,6 +130,12 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 		return score.TooManyPages, nil
 	}
 	var links []string
+	addLink := func(link forum.Link) error {
+		if link.Internal {
+			links = append(links, link.URL)
+		}
+		return nil
+	}
 	lastName, size := "", 0
 	for seen, err := range merge.Pages(s.facts.Sorted()) {
 		if err != nil {
@@ -139,14 +145,9 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 		if g == nil || seen.Status != http.StatusOK {
 			continue
 		}
-		if err := seen.UnpackLinks(); err != nil {
-			return "", err
-		}
 		links = links[:0]
-		for _, link := range seen.Links {
-			if link.Internal {
-				links = append(links, link.URL)
-			}
+		if err := seen.EachLink(addLink); err != nil {
+			return "", err
 		}
 		url, name := strings.Clone(seen.URL), cmp.Or(seen.CanonicalURL, seen.URL) // a fact's strings share one buffer
 		label := g.label(url, seen, name == lastName)

@@ -16,7 +16,7 @@ const (
 	// begunSuffix names the marker of a unit whose spill has only its first records.
 	begunSuffix = ".begun"
 	// workFormat keeps apart the work files of builds that share a version.
-	workFormat = 2
+	workFormat = 3
 
 	// wantedUnits is how many units a job is cut into, within the bounds
 	// below. It is not the number of workers, as a job must resume with any.

@@ -37,6 +37,9 @@ func Decode[T any](data string, v *T, layout func(*Codec, *T)) (rest string, err
 	return c.in, nil
 }
 
+// More reports whether any data is left to decode.
+func (c *Codec) More() bool { return c.in != "" }
+
 // Uint64 codes a number.
 func (c *Codec) Uint64(v *uint64) {
 	if !c.decoding {
@@ -44,10 +47,10 @@ func (c *Codec) Uint64(v *uint64) {
 		return
 	}
 	var n uint64
-	for i := 0; i < len(c.in) && i < binary.MaxVarintLen64; i++ {
-		n |= uint64(c.in[i]&0x7f) << (7 * i)
-		if c.in[i] < 0x80 {
-			*v, c.in = n, c.in[i+1:]
+	for i, in := 0, c.in; i < min(len(in), binary.MaxVarintLen64); i++ {
+		n |= uint64(in[i]&0x7f) << (7 * i & 63)
+		if in[i] < 0x80 {
+			*v, c.in = n, in[i+1:]
 			return
 		}
 	}
@@ -58,8 +61,14 @@ func (c *Codec) fail() { c.damaged, c.in = true, "" }
 
 // Int codes a number, in few bytes if it is small and not negative.
 func Int[T ~int | ~int64 | ~uint32](c *Codec, v *T) {
-	n := uint64(*v)
-	if c.Uint64(&n); c.decoding {
+	switch in := c.in; {
+	case !c.decoding:
+		c.out = binary.AppendUvarint(c.out, uint64(*v))
+	case in != "" && in[0] < 0x80:
+		*v, c.in = T(in[0]), in[1:]
+	default:
+		var n uint64
+		c.Uint64(&n)
 		*v = T(n)
 	}
 }
@@ -94,11 +103,17 @@ func (c *Codec) Time(v *time.Time) {
 
 // String codes a string.
 func String[T ~string](c *Codec, v *T) {
-	n := c.length(len(*v))
-	if c.decoding {
+	// Most lengths take one byte.
+	switch in := c.in; {
+	case in != "" && in[0] < 0x80 && int(in[0]) < len(in):
+		*v, c.in = T(in[1:1+in[0]]), in[1+in[0]:]
+	case c.decoding:
+		n := c.length(0)
 		*v, c.in = T(c.in[:n]), c.in[n:]
-	} else {
-		c.out = append(c.out, *v...)
+	case len(*v) == 0:
+		c.out = append(c.out, 0)
+	default:
+		c.out = append(binary.AppendUvarint(c.out, uint64(len(*v))), *v...)
 	}
 }
 
@@ -125,14 +140,6 @@ func Pointer[T any](c *Codec, v **T, target func(*Codec, *T)) {
 }
 
 func (c *Codec) length(n int) int {
-	// Most lengths take one byte.
-	if !c.decoding && n < 0x80 {
-		c.out = append(c.out, byte(n))
-		return n
-	} else if c.decoding && c.in != "" && c.in[0] < 0x80 && int(c.in[0]) < len(c.in) {
-		n, c.in = int(c.in[0]), c.in[1:]
-		return n
-	}
 	size := uint64(n)
 	if c.Uint64(&size); c.decoding && size > uint64(len(c.in)) {
 		c.fail()

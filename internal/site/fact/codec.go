@@ -19,7 +19,9 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	extsort.Pointer(c, &f.Thread, threadLayout)
 	extsort.Pointer(c, &f.Board, boardLayout)
 	extsort.Pointer(c, &f.Flip, flipLayout)
-	extsort.Slice(c, &f.Posts, postLayout)
+	if c.Uint64(&f.List); f.List == 0 {
+		listLayout(c, &f.Posts)
+	}
 	extsort.Slice(c, &f.Threads, threadLayout)
 	extsort.Slice(c, &f.Boards, boardLayout)
 	extsort.Slice(c, &f.Aliases, extsort.String)
@@ -134,11 +136,16 @@ func dateLayout(c *extsort.Codec, d *forum.Date) {
 	c.Bool(&d.Relative)
 }
 
+// linksLayout only encodes. It has no count, since the links end a record.
 func linksLayout(c *extsort.Codec, links *[]forum.Link) {
-	extsort.Slice(c, links, func(c *extsort.Codec, l *forum.Link) {
-		extsort.String(c, &l.URL)
-		extsort.String(c, &l.Anchor)
-		c.Bool(&l.Internal)
-		extsort.String(c, &l.Kind)
-	})
+	for i := range *links {
+		linkLayout(c, &(*links)[i])
+	}
+}
+
+func linkLayout(c *extsort.Codec, l *forum.Link) {
+	extsort.String(c, &l.URL)
+	extsort.String(c, &l.Anchor)
+	c.Bool(&l.Internal)
+	extsort.String(c, &l.Kind)
 }

@@ -4,6 +4,7 @@ package fact
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"time"
 
@@ -44,9 +45,11 @@ type Fact struct {
 	// Problem says why some or all of the page could not be read.
 	Problem string
 
-	// packedLinks stands for Links in a decoded fact. Links are most of a
-	// page's bytes, and those of a duplicate are never needed.
-	packedLinks string
+	// List, if not 0, is the ListID of Posts, and stands for them in the encoding.
+	List uint64
+
+	// packedLinks stands for Links in a decoded fact. They are many, and seldom needed.
+	packedLinks []byte
 }
 
 // IsCanonical reports whether the page was captured under its own name, and not
@@ -61,29 +64,51 @@ func (f *Fact) IsSamePage(other *Fact) bool {
 		urls.Key(cmp.Or(f.CanonicalURL, f.URL)) == urls.Key(cmp.Or(other.CanonicalURL, other.URL))
 }
 
+// sizeBytes is the size of the number that starts an encoding: where the links begin.
+const sizeBytes = 4
+
 // Append appends the fact's encoding to dst.
 func (f *Fact) Append(dst []byte) []byte {
-	dst = extsort.Append(dst, f, factLayout)
+	start := len(dst)
+	dst = extsort.Append(append(dst, make([]byte, sizeBytes)...), f, factLayout)
+	binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start))
 	if f.Links == nil {
 		return append(dst, f.packedLinks...)
 	}
 	return extsort.Append(dst, &f.Links, linksLayout)
 }
 
-// Decode returns a fact with all but its Links, which UnpackLinks fills in.
-func Decode(data []byte) (f *Fact, err error) {
-	f = new(Fact)
-	f.packedLinks, err = extsort.Decode(string(data), f, factLayout)
+// Decode returns a fact without Links. They stay in data, which EachLink and
+// Append read, and which the rest of the fact does not need.
+func Decode(data []byte) (*Fact, error) {
+	if len(data) < sizeBytes {
+		return nil, extsort.ErrDamaged
+	}
+	end := int(binary.BigEndian.Uint32(data))
+	if end < sizeBytes || end > len(data) {
+		return nil, extsort.ErrDamaged
+	}
+	f := &Fact{packedLinks: data[end:]}
+	_, err := extsort.Decode(string(data[sizeBytes:end]), f, factLayout)
 	return f, err
 }
 
-// UnpackLinks fills in the Links of a decoded fact.
-func (f *Fact) UnpackLinks() (err error) {
-	if f.Links == nil && f.packedLinks != "" {
-		_, err = extsort.Decode(f.packedLinks, &f.Links, linksLayout)
+// EachLink visits the fact's links, packed or not, until visit fails.
+func (f *Fact) EachLink(visit func(forum.Link) error) (err error) {
+	if f.Links != nil {
+		for i := 0; i < len(f.Links) && err == nil; i++ {
+			err = visit(f.Links[i])
+		}
+		return err
 	}
-	return err
+	_, damage := extsort.Decode(string(f.packedLinks), new(forum.Link), func(c *extsort.Codec, link *forum.Link) {
+		for err == nil && c.More() {
+			linkLayout(c, link)
+			err = visit(*link)
+		}
+	})
+	return cmp.Or(damage, err)
 }
 
 // DropLinks leaves the links out of the fact's encoding.
-func (f *Fact) DropLinks() { f.Links, f.packedLinks = nil, "" }
+func (f *Fact) DropLinks() { f.Links, f.packedLinks = nil, nil }

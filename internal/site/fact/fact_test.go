@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"testing"
 	"time"
+
+	"github.com/threadmill/threadmill/forum"
 )
 
 // fillFields sets every field that v reaches.
@@ -37,6 +39,7 @@ func fillFields(v reflect.Value) {
 func TestEncodingKeepsEveryField(t *testing.T) {
 	var want Fact
 	fillFields(reflect.ValueOf(&want).Elem())
+	want.List = 0
 	once, err := Decode(want.Append(nil))
 	if err != nil {
 		t.Fatal(err)
@@ -45,8 +48,9 @@ func TestEncodingKeepsEveryField(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = got.UnpackLinks()
-	if got.packedLinks = ""; err != nil || !reflect.DeepEqual(got, &want) {
+	var links []forum.Link
+	err = got.EachLink(func(link forum.Link) error { links = append(links, link); return nil })
+	if got.Links, got.packedLinks = links, nil; err != nil || !reflect.DeepEqual(got, &want) {
 		t.Errorf("a field is missing from codec.go:\n got %+v, %v\nwant %+v", got, err, want)
 	}
 }

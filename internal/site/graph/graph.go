@@ -114,6 +114,12 @@ func Build(s Site) (*Graph, error) {
 func (s Site) eachNode(index *urlIndex, visit func(*Node) error) error {
 	var n Node
 	var original *fact.Fact
+	addLink := func(link forum.Link) error {
+		if link.Internal && (s.Keeps == nil || s.Keeps(link)) {
+			n.Links = index.appendTarget(n.Links, link.URL)
+		}
+		return nil
+	}
 	number := 0
 	for f, err := range s.Pages {
 		if err != nil {
@@ -134,10 +140,9 @@ func (s Site) eachNode(index *urlIndex, visit func(*Node) error) error {
 			n.Owner = f.Board.ID
 		}
 		if index != nil {
-			if err := f.UnpackLinks(); err != nil {
+			if err := f.EachLink(addLink); err != nil {
 				return err
 			}
-			n.Links = index.appendTargets(n.Links, f.Links, s.Keeps)
 		}
 		if err := visit(&n); err != nil {
 			return err
@@ -147,7 +152,7 @@ func (s Site) eachNode(index *urlIndex, visit func(*Node) error) error {
 	for r, err := range s.Redirects {
 		n = Node{URL: r.From, Type: forum.OtherPage, Original: number, Redirect: true, Links: n.Links[:0]}
 		if index != nil {
-			n.Links = index.appendTargets(n.Links, []forum.Link{{URL: r.To, Internal: true}}, nil)
+			n.Links = index.appendTarget(n.Links, r.To)
 		}
 		if err == nil {
 			err = visit(&n)
@@ -181,16 +186,12 @@ func (x *urlIndex) add(url string) {
 	x.entries = append(x.entries, x.hash(url)<<x.numberBits|uint64(len(x.entries)))
 }
 
-func (x *urlIndex) appendTargets(targets []int, links []forum.Link, keeps func(forum.Link) bool) []int {
-	for _, link := range links {
-		if !link.Internal || keeps != nil && !keeps(link) {
-			continue
-		}
-		hash := x.hash(link.URL) &^ 1
-		at, _ := slices.BinarySearch(x.entries, hash<<x.numberBits)
-		if at < len(x.entries) && x.entries[at]>>x.numberBits&^1 == hash {
-			targets = append(targets, int(x.entries[at]&(1<<x.numberBits-1)))
-		}
+// appendTarget appends the number of a URL, if it has one.
+func (x *urlIndex) appendTarget(targets []int, url string) []int {
+	hash := x.hash(url) &^ 1
+	at, _ := slices.BinarySearch(x.entries, hash<<x.numberBits)
+	if at < len(x.entries) && x.entries[at]>>x.numberBits&^1 == hash {
+		targets = append(targets, int(x.entries[at]&(1<<x.numberBits-1)))
 	}
 	return targets
 }

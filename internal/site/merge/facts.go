@@ -12,6 +12,8 @@ import (
 	"encoding/binary"
 	"iter"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/threadmill/threadmill/forum"
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/page/observe"
@@ -29,21 +31,30 @@ const (
 
 // A role is how a page tells of a thread or board. It follows the id in a key.
 const (
-	listed byte = iota // among others, or in the breadcrumbs
-	shown              // as one of its own pages
-	echoed             // in a print view or the like
+	sharedPosts byte = iota // by a list of posts that several of its pages name
+	listed                  // among others, or in the breadcrumbs
+	shown                   // as one of its own pages
+	echoed                  // in a print view or the like
 )
 
 // Facts breaks pages into facts and adds them to a Sorter.
 type Facts struct {
 	Sorter     *extsort.Sorter
 	key, value []byte
+	// shared has each list of posts that a thread has had, and says whether it has a record of its own.
+	shared map[threadList]bool
 }
+
+type threadList struct{ thread, list uint64 }
+
+// maxThreadLists bounds the memory for knowing a list again. Forgetting one only costs time.
+const maxThreadLists = 1 << 14
 
 // Add adds the facts of one page, of which whole holds everything.
 func (f *Facts) Add(whole *fact.Fact) error {
 	own := *whole
 	own.Posts, own.Threads, own.Boards, own.Siblings, own.RowLinks, own.Ties = nil, nil, nil, nil, nil, nil
+	own.List = 0
 	if err := f.addPage(&own); err != nil {
 		return err
 	}
@@ -71,6 +82,9 @@ func (f *Facts) addThreads(own fact.Fact, whole *fact.Fact) error {
 		if own.Posts = whole.Posts; whole.Ties != nil {
 			own.Ties = &observe.Ties{Envelopes: whole.Ties.Envelopes[:1]}
 		}
+		if err := f.share(&own, whole.List); err != nil {
+			return err
+		}
 		role := shown
 		if own.Echo {
 			role = echoed
@@ -89,6 +103,31 @@ func (f *Facts) addThreads(own fact.Fact, whole *fact.Fact) error {
 		}
 	}
 	return nil
+}
+
+// share lets a page name its list of posts if its thread has had that before. A
+// thread holds all its shared lists at once, so one that comes only once stays in its page.
+func (f *Facts) share(own *fact.Fact, list uint64) error {
+	if list == 0 || own.Thread.ID == "" {
+		return nil
+	}
+	if f.shared == nil || len(f.shared) == maxThreadLists {
+		f.shared = map[threadList]bool{}
+	}
+	key := threadList{xxhash.Sum64String(own.Thread.ID), list}
+	hasRecord, known := f.shared[key]
+	if f.shared[key] = known; known {
+		own.List = list
+	}
+	if !known || hasRecord {
+		return nil
+	}
+	f.key, f.value = f.keyOf(aboutThread, own.Thread.ID, sharedPosts), fact.AppendList(f.value[:0], own.Posts)
+	return f.Sorter.Add(f.key, f.value)
+}
+
+func (f *Facts) keyOf(about byte, id string, role byte) []byte {
+	return append(extsort.AppendText(append(f.key[:0], about), id), role)
 }
 
 func (f *Facts) addBoards(own fact.Fact, whole *fact.Fact) (err error) {
@@ -120,7 +159,7 @@ func (f *Facts) add(about byte, id string, role byte, seen *fact.Fact) error {
 	if id == "" {
 		return nil
 	}
-	f.key = appendRank(append(extsort.AppendText(append(f.key[:0], about), id), role), &seen.Source)
+	f.key = appendRank(f.keyOf(about, id, role), &seen.Source)
 	f.value = seen.Append(f.value[:0])
 	return f.Sorter.Add(f.key, f.value)
 }
@@ -130,9 +169,9 @@ func appendRank(key []byte, s *fact.Source) []byte {
 	return binary.BigEndian.AppendUint64(extsort.AppendText(extsort.AppendLatestFirst(key, s.CapturedAt), s.URL), s.Digest)
 }
 
-// Pages yields every page among the sorted facts, with its links still packed
-// and without its posts and listings. The captures of one page come together, the best
-// first. The caller owns each. An error is the last value.
+// Pages yields every page among the sorted facts, without its posts and listings.
+// The captures of one page come together, the best first. The links of each are
+// valid until the next. An error is the last value.
 func Pages(facts iter.Seq2[extsort.Record, error]) iter.Seq2[*fact.Fact, error] {
 	return func(yield func(*fact.Fact, error) bool) {
 		for r, err := range facts {

@@ -281,3 +281,32 @@ func BenchmarkLongThread(b *testing.B) {
 		})
 	}
 }
+
+func TestSharedListsGiveTheSameRows(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar") // fails only on a bad pattern
+	if len(paths) == 0 {
+		t.Fatal("no cases in testdata")
+	}
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var plain, named []*fact.Fact
+		for _, file := range archive.Files {
+			if !strings.Contains(string(file.Data), "|") || file.Name == "want" {
+				continue
+			}
+			for _, view := range []string{"", "&a", "&b"} {
+				page := parseThreadPage(t, file)
+				page.URL += view
+				twin := *page
+				twin.List = fact.ListID(fact.AppendList(nil, page.Posts))
+				plain, named = append(plain, page), append(named, &twin)
+			}
+		}
+		if got, want := mergeAll(t, named...), mergeAll(t, plain...); len(want.posts) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\n got %+v\nwant %+v", path, got.posts, want.posts)
+		}
+	}
+}

@@ -122,6 +122,7 @@ func (s *Site) emitSubjects(facts iter.Seq2[extsort.Record, error]) error {
 	s.forums, s.threadsFound = map[string]*forumTotals{}, map[string]int64{}
 	var current subject
 	var currentName []byte
+	var lists fact.Lists
 	finish := func() error {
 		if current == nil {
 			return nil
@@ -144,9 +145,15 @@ func (s *Site) emitSubjects(facts iter.Seq2[extsort.Record, error]) error {
 				return err
 			}
 			currentName = append(currentName[:0], r.Key[:end]...)
-			current = newSubject(r.Key[0], string(r.Key[1:end]))
+			current, lists = newSubject(r.Key[0], string(r.Key[1:end])), fact.Lists{}
 		}
-		seen, err := fact.Decode(r.Value)
+		if r.Key[end+1] == sharedPosts {
+			if err := lists.Add(r.Value); err != nil {
+				return err
+			}
+			continue
+		}
+		seen, err := lists.Decode(r.Value)
 		if err != nil {
 			return err
 		}
@@ -206,11 +213,8 @@ func (s *Site) noteLosses(seen *fact.Fact) error {
 }
 
 func (s *Site) emitLinks(seen *fact.Fact) error {
-	if err := seen.UnpackLinks(); err != nil {
-		return err
-	}
 	row := new(table.Link)
-	for _, link := range seen.Links {
+	return seen.EachLink(func(link forum.Link) error {
 		status, err := s.Status(link.URL)
 		if err != nil {
 			return err
@@ -219,11 +223,8 @@ func (s *Site) emitLinks(seen *fact.Fact) error {
 			Site: s.Name, PageURL: seen.URL, URL: link.URL, Anchor: link.Anchor,
 			Internal: link.Internal, Kind: string(link.Kind), HTTPStatus: int32(status),
 		}
-		if err := s.Emit(row); err != nil {
-			return err
-		}
-	}
-	return nil
+		return s.Emit(row)
+	})
 }
 
 func (s *Site) forum(basePath string) *forumTotals {

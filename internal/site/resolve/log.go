@@ -26,14 +26,26 @@ const (
 	tieClue                  // by the name of a mail: its pages, and what mentions it
 	topicClue                // by list and subject
 	nameClue                 // by page
-	wholeFact                // by page
+	wholeFact                // by page; a log's lists of posts come before its first
 )
 
 // A Log takes the observed pages of a site, in any order. Logs of several
 // sorters may be merged.
 type Log struct {
 	Sorter *extsort.Sorter
+	// First is the lowest number that a page of this log may have. Resolving holds
+	// the posts of all logs with one First in memory, so their pages must be consecutive and few.
+	First int
+
+	// lists has the clues of each list of posts that is logged.
+	lists  map[uint64][]postPrint
 	record extsort.Record
+}
+
+// A postPrint is what a post says by itself, on whatever page.
+type postPrint struct {
+	fact.Fingerprint
+	endings []uint64
 }
 
 // A witness is the page behind a clue.
@@ -93,6 +105,9 @@ func (w *witness) rank(hasIDs bool) []byte {
 // Add logs the page with the given number. Numbers follow the order of the
 // pages' URLs, from 0.
 func (l *Log) Add(page int, f *fact.Fact) error {
+	if err := l.addList(f); err != nil {
+		return err
+	}
 	if f.Thread != nil && len(f.Posts) > 0 && !f.Fixed {
 		if err := l.addThreadPage(page, f); err != nil {
 			return err
@@ -109,8 +124,33 @@ func (l *Log) Add(page int, f *fact.Fact) error {
 			return err
 		}
 	}
-	l.record.Key = binary.BigEndian.AppendUint64(append(l.record.Key[:0], wholeFact), uint64(page))
 	l.record.Value = f.Append(l.record.Value[:0])
+	return l.addWhole(page, true)
+}
+
+// addList logs a page's posts unless another page had the same, and names them in the fact.
+func (l *Log) addList(f *fact.Fact) error {
+	if len(f.Posts) == 0 {
+		return nil
+	}
+	l.record.Value = fact.AppendList(l.record.Value[:0], f.Posts)
+	if f.List = fact.ListID(l.record.Value); l.lists[f.List] != nil {
+		return nil
+	}
+	prints := make([]postPrint, len(f.Posts))
+	for i := range f.Posts {
+		prints[i] = postPrint{fact.FingerprintOf(&f.Posts[i], i), endingsOf(f.Posts[i].Text)}
+	}
+	if l.lists == nil {
+		l.lists = map[uint64][]postPrint{}
+	}
+	l.lists[f.List] = prints
+	return l.addWhole(l.First, false)
+}
+
+// addWhole logs the value at hand, which is a page's fact or else a list of posts.
+func (l *Log) addWhole(page int, isFact bool) error {
+	l.record.Key = extsort.AppendFlag(binary.BigEndian.AppendUint64(append(l.record.Key[:0], wholeFact), uint64(page)), isFact)
 	return l.Sorter.Add(l.record.Key, l.record.Value)
 }
 
@@ -122,9 +162,9 @@ func (l *Log) addThreadPage(page int, f *fact.Fact) error {
 		number: f.Number, hour: max(f.CapturedAt.Unix(), 0) / 3600, posts: len(f.Posts),
 		canonical: f.IsCanonical(), echo: f.Echo, suspect: f.Headlined || looksGathered(f.Posts),
 	}
-	prints := make([]fact.Fingerprint, len(f.Posts))
-	for i := range f.Posts {
-		if prints[i] = fact.FingerprintOf(&f.Posts[i], i); prints[i].Strong {
+	prints := l.lists[f.List]
+	for i := range prints {
+		if prints[i].Strong {
 			w.strongPosts++
 		}
 	}
@@ -168,20 +208,22 @@ func (l *Log) mention(kind byte, key string, rank []byte, m *mention) error {
 const rankBytes = 13
 
 // addPosts keys each post within its forum, since two forums on a host may be copies of each other.
-func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Fingerprint) error {
+func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []postPrint) error {
 	forumHash := xxhash.Sum64String(f.BasePath)
 	scope := forumHash
 	if f.Ties != nil {
 		scope ^= w.board // a mail to two lists is in both
 	}
 	all, known := binary.BigEndian.AppendUint64(nil, scope^w.title^w.layout<<32), false
-	for i, print := range prints {
-		all = extsort.Append(binary.BigEndian.AppendUint64(all, print.Text), &print, func(c *extsort.Codec, p *fact.Fingerprint) { p.Layout(c) })
+	s := new(sighting)
+	for i := range prints {
+		print := &prints[i].Fingerprint
+		all = extsort.Append(binary.BigEndian.AppendUint64(all, print.Text), print, func(c *extsort.Codec, p *fact.Fingerprint) { p.Layout(c) })
 		if print.Key() == 0 {
 			continue
 		}
 		known = known || print.Minute != 0 || print.ID != 0 || len(prints) > 1
-		s := sighting{witness: w, Fingerprint: print, forum: forumHash, index: i, marked: f.Posts[i].Signature != "" || f.Ties != nil, endings: endingsOf(f.Posts[i].Text)}
+		*s = sighting{witness: w, Fingerprint: *print, forum: forumHash, index: i, marked: f.Posts[i].Signature != "" || f.Ties != nil, endings: prints[i].endings}
 		s.mayBePlace = (i > 0 || f.Number > 1) && isSmallNumber(f.Posts[i].NativeID)
 		if i > 0 {
 			s.before = neighbourHash(prints[i-1])
@@ -189,7 +231,7 @@ func (l *Log) addPosts(f *fact.Fact, w witness, rank []byte, prints []fact.Finge
 		if i+1 < len(prints) {
 			s.after = neighbourHash(prints[i+1])
 		}
-		if err := add(l.Sorter, &l.record, postClue, print.Key()^scope, rank, &s, sightingLayout); err != nil {
+		if err := add(l.Sorter, &l.record, postClue, print.Key()^scope, rank, s, sightingLayout); err != nil {
 			return err
 		}
 	}
@@ -205,4 +247,4 @@ func isSmallNumber(id string) bool {
 	return err == nil && n < longThread
 }
 
-func neighbourHash(p fact.Fingerprint) uint64 { return (p.Text+p.Author)>>36 | 1 }
+func neighbourHash(p postPrint) uint64 { return (p.Text+p.Author)>>36 | 1 }

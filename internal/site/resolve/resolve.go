@@ -11,8 +11,8 @@
 // its id.
 //
 // Every clue is compared with the best of its kind alone, so the work is linear.
-// Memory holds eight bytes for each page; the rest is sorted on disk. Ties break
-// by the order of the pages' URLs, never by the order of arrival.
+// Memory holds eight bytes for each page, and the posts of one Log; the rest is
+// sorted on disk. Ties break by the order of the pages' URLs, never by the order of arrival.
 package resolve
 
 import (
@@ -60,7 +60,7 @@ type resolver struct {
 }
 
 // Run resolves the pages in a log, and passes each one's final fact to emit, in
-// the order of their numbers.
+// the order of their numbers. Its links are valid only during the call.
 func Run(log *extsort.Sorter, o Options, emit func(page int, f *fact.Fact) error) (*Findings, error) {
 	r := &resolver{
 		Options: o, pages: newPageTable(o.Pages), families: newFamilies(), footerSample: map[uint64]int{},

@@ -53,6 +53,8 @@ func (r *resolver) applyVerdicts(log *extsort.Sorter, emit func(int, *fact.Fact)
 	next, stop := iter.Pull2(r.verdicts.Sorted())
 	defer stop()
 	pending, pendingErr, more := next()
+	var lists fact.Lists
+	var listsFrom uint64
 	for record, err := range log.Sorted() {
 		if err != nil {
 			return err
@@ -60,7 +62,16 @@ func (r *resolver) applyVerdicts(log *extsort.Sorter, emit func(int, *fact.Fact)
 			continue
 		}
 		page := binary.BigEndian.Uint64(record.Key[1:])
-		f, err := fact.Decode(record.Value)
+		if isFact := record.Key[len(record.Key)-1] != 0; !isFact {
+			if page != listsFrom {
+				lists, listsFrom = fact.Lists{}, page
+			}
+			if err := lists.Add(record.Value); err != nil {
+				return err
+			}
+			continue
+		}
+		f, err := lists.Decode(record.Value)
 		if err != nil {
 			return err
 		}
@@ -84,13 +95,15 @@ func (r *resolver) applyVerdicts(log *extsort.Sorter, emit func(int, *fact.Fact)
 func (r *resolver) apply(v *verdict, f *fact.Fact) {
 	switch v.kind {
 	case answers:
+		f.OwnPosts()
 		if p := &f.Posts[v.number]; v.direct || p.ReplyToNativeID == "" {
 			p.ReplyToNativeID, p.Opening = v.id, false
 		}
 	case opensThread:
+		f.OwnPosts()
 		f.Posts[0].Opening = true
 	case losesPosts:
-		f.Posts, f.Repeats = without(f.Posts, v.indexes), v.number
+		f.Posts, f.List, f.Repeats = without(f.Posts, v.indexes), 0, v.number
 	case isDuplicate:
 		f.CanonicalURL, f.Number = v.url, v.number
 	case isEcho:
@@ -106,7 +119,7 @@ func (r *resolver) apply(v *verdict, f *fact.Fact) {
 	case isNoThread:
 		r.PagesDemoted++
 		observe.Demote(&f.Page)
-		f.CanonicalURL = f.URL
+		f.CanonicalURL, f.List = f.URL, 0
 	case listsThread:
 		f.Threads[v.number].ID, f.Threads[v.number].URL = v.id, v.url
 	}
