@@ -77,7 +77,7 @@ func (a *audit) posts() (n int) {
 func (s *site) check(ctx context.Context, l *loader) error {
 	a := s.audit
 	if s.captures.URLs >= minCheckedPages {
-		if err := a.AddThreads(s.facts.Sorted(), s.models, s.findings.Endings.Cut); err != nil {
+		if err := a.AddThreads(s.facts, s.models, s.findings.Endings.Cut); err != nil {
 			return err
 		}
 		for i, probes := range []probeSet{a.threads, a.others} {

@@ -17,7 +17,7 @@ func randomRecords(n int) []Record {
 	records := make([]Record, n)
 	for i := range records {
 		// Keys repeat, and some keys and values are empty.
-		key := fmt.Appendf(nil, "%x", random.IntN(n))
+		key := fmt.Appendf(nil, "%x%s%x", random.IntN(n/20+1), make([]byte, random.IntN(3)*8), random.IntN(20))
 		records[i] = Record{key[:random.IntN(len(key)+1)], bytes.Repeat([]byte{byte(i)}, random.IntN(100))}
 	}
 	return records
@@ -61,7 +61,9 @@ func TestAnyBudgetGivesTheSameOrder(t *testing.T) {
 			t.Errorf("budget %d: runs were merged %d times, want %d", budget, merges, wantMerges)
 		}
 		expect(t, s.Sorted(), sorted(records))
-		expect(t, s.Sorted(), sorted(records))
+		for _, key := range []string{"", "8", "80", "z"} {
+			expect(t, s.From([]byte(key)), slices.DeleteFunc(sorted(records), func(r Record) bool { return string(r.Key) < key }))
+		}
 		s.Close()
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
 			t.Errorf("budget %d left %v", budget, left)

@@ -12,16 +12,6 @@ type cursor interface {
 	next() (Record, error)
 }
 
-type bufferCursor struct{ rest []Record }
-
-func (c *bufferCursor) next() (r Record, err error) {
-	if len(c.rest) == 0 {
-		return r, io.EOF
-	}
-	r, c.rest = c.rest[0], c.rest[1:]
-	return r, nil
-}
-
 // merge yields the records of all cursors in order.
 func merge(ctx context.Context, cursors []cursor, yield func(Record) bool) error {
 	var open heads

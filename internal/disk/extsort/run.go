@@ -163,20 +163,18 @@ func OpenRun(f Section) (*Run, error) {
 // Each is valid until the next.
 func (r *Run) From(key []byte) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		// Equal keys may begin in the block before the first that starts with one.
-		after := sort.Search(len(r.firstKeys), func(i int) bool { return bytes.Compare(r.firstKeys[i], key) >= 0 })
-		c := runCursor{run: r, nextBlock: max(after-1, 0)}
-		for reached := false; ; {
-			record, err := c.next()
-			if errors.Is(err, io.EOF) {
-				return
-			}
-			reached = reached || err != nil || bytes.Compare(record.Key, key) >= 0
-			if reached && !yield(record, err) || err != nil {
+		for c := r.from(key); ; {
+			if record, err := c.next(); errors.Is(err, io.EOF) || !yield(record, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+func (r *Run) from(key []byte) *runCursor {
+	// Equal keys may begin in the block before the first that starts with one.
+	after := sort.Search(len(r.firstKeys), func(i int) bool { return bytes.Compare(r.firstKeys[i], key) >= 0 })
+	return &runCursor{run: r, nextBlock: max(after-1, 0), least: key}
 }
 
 type runCursor struct {
@@ -184,9 +182,20 @@ type runCursor struct {
 	nextBlock int
 	buffer    blockBuffer
 	rest      []byte
+	// least is the key to skip to, until it is reached.
+	least []byte
 }
 
-func (c *runCursor) next() (r Record, err error) {
+func (c *runCursor) next() (Record, error) {
+	r, err := c.step()
+	for err == nil && c.least != nil && bytes.Compare(r.Key, c.least) < 0 {
+		r, err = c.step()
+	}
+	c.least = nil
+	return r, err
+}
+
+func (c *runCursor) step() (r Record, err error) {
 	if len(c.rest) == 0 {
 		if c.nextBlock == len(c.run.firstKeys) {
 			return r, io.EOF

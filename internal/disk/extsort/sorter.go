@@ -11,19 +11,11 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"sync"
 )
 
-const (
-	// maxFanIn is the most runs that are merged at once. Each takes an open
-	// file and two blocks of memory.
-	maxFanIn = 64
-	// The buffer is a list of slabs, so that growing copies nothing. They
-	// grow in size, since most sorts are tiny.
-	minSlab, maxSlab = 4 << 10, 256 << 10
-	// recordOverhead is the size of a Record in the buffer's list.
-	recordOverhead = 48
-)
+// maxFanIn is the most runs that are merged at once. Each takes an open file
+// and two blocks of memory.
+const maxFanIn = 64
 
 // A Record is ordered by its key, and then by its value, so that the order
 // never depends on how the records arrived.
@@ -43,11 +35,8 @@ type Sorter struct {
 	budget  int64
 	tempDir string
 
-	records []Record
-	slab    []byte
-	pooled  []*[maxSlab]byte
-	used    int64
-	runs    []source
+	buffer buffer
+	runs   []source
 }
 
 // A source is a run that waits for the merge.
@@ -66,38 +55,10 @@ func New(ctx context.Context, budget int64, tempDir string) *Sorter {
 
 // Add adds a copy of a record.
 func (s *Sorter) Add(key, value []byte) error {
-	size := len(key) + len(value)
-	if size > cap(s.slab)-len(s.slab) {
-		s.newSlab(size)
-	}
-	start := len(s.slab)
-	s.slab = append(append(s.slab, key...), value...)
-	s.records = append(s.records, Record{s.slab[start : start+len(key)], s.slab[start+len(key):]})
-	if s.used += int64(size + recordOverhead); s.used < s.budget {
+	if s.buffer.add(Record{key, value}); s.buffer.used < s.budget {
 		return nil
 	}
 	return s.flush()
-}
-
-// slabs holds slabs of the greatest size, which every chunk of a large site needs anew.
-var slabs = sync.Pool{New: func() any { return new([maxSlab]byte) }}
-
-func (s *Sorter) newSlab(least int) {
-	size := max(least, min(max(4*cap(s.slab), minSlab), maxSlab))
-	if size != maxSlab {
-		s.slab = make([]byte, 0, size)
-		return
-	}
-	slab := slabs.Get().(*[maxSlab]byte)
-	s.slab, s.pooled = slab[:0], append(s.pooled, slab)
-}
-
-func (s *Sorter) emptyBuffer() {
-	for _, slab := range s.pooled {
-		slabs.Put(slab)
-	}
-	clear(s.records)
-	s.records, s.slab, s.pooled, s.used = s.records[:0], nil, nil, 0
 }
 
 // AddRun adds the records of the run that open gives. It is called only for as
@@ -107,11 +68,11 @@ func (s *Sorter) AddRun(open func() (File, error)) {
 }
 
 func (s *Sorter) flush() error {
-	run, err := s.writeTemp(s.merged(nil, s.sortBuffer()))
+	run, err := s.writeTemp(s.merged(nil, &s.buffer, nil))
 	if err != nil {
 		return err
 	}
-	s.emptyBuffer()
+	s.buffer.empty()
 	s.runs = append(s.runs, run)
 	// Temporary files stay open, so merge them whenever there are enough of one size.
 	for n := len(s.runs); n >= maxFanIn && s.runs[n-maxFanIn].merges == s.runs[n-1].merges; n = len(s.runs) {
@@ -124,7 +85,7 @@ func (s *Sorter) flush() error {
 
 // combine replaces the runs [from, to) by one at the end of the list.
 func (s *Sorter) combine(from, to int) error {
-	run, err := s.writeTemp(s.merged(s.runs[from:to], nil))
+	run, err := s.writeTemp(s.merged(s.runs[from:to], new(buffer), nil))
 	if err != nil {
 		return err
 	}
@@ -149,14 +110,12 @@ func (s *Sorter) writeTemp(records iter.Seq2[Record, error]) (source, error) {
 	return source{temp: temp}, nil
 }
 
-func (s *Sorter) sortBuffer() []Record {
-	slices.SortFunc(s.records, compare)
-	return s.records
-}
-
 // Sorted yields all records in order. Each is valid until the next, and an
 // error is the last value. It may be called again.
-func (s *Sorter) Sorted() iter.Seq2[Record, error] {
+func (s *Sorter) Sorted() iter.Seq2[Record, error] { return s.From(nil) }
+
+// From is Sorted from the first record whose key is at least key.
+func (s *Sorter) From(key []byte) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for len(s.runs) > maxFanIn {
 			if err := s.combine(0, min(maxFanIn, len(s.runs)-maxFanIn+1)); err != nil {
@@ -164,15 +123,15 @@ func (s *Sorter) Sorted() iter.Seq2[Record, error] {
 				return
 			}
 		}
-		s.merged(s.runs, s.sortBuffer())(yield)
+		s.merged(s.runs, &s.buffer, key)(yield)
 	}
 }
 
 // Close frees the buffer and removes the temporary files. The Sorter is then empty, and may be used again.
 func (s *Sorter) Close() {
 	closeTemps(s.runs)
-	s.emptyBuffer()
-	s.records, s.runs = nil, nil
+	s.buffer.empty()
+	s.buffer, s.runs = buffer{}, nil
 }
 
 func closeTemps(runs []source) {
@@ -183,9 +142,9 @@ func closeTemps(runs []source) {
 	}
 }
 
-func (s *Sorter) merged(runs []source, buffer []Record) iter.Seq2[Record, error] {
+func (s *Sorter) merged(runs []source, buffer *buffer, from []byte) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		cursors := []cursor{&bufferCursor{buffer}}
+		cursors := []cursor{buffer.from(from)}
 		var opened []io.Closer
 		defer func() {
 			for _, f := range opened {
@@ -198,7 +157,7 @@ func (s *Sorter) merged(runs []source, buffer []Record) iter.Seq2[Record, error]
 				yield(Record{}, err)
 				return
 			}
-			cursors = append(cursors, &runCursor{run: run})
+			cursors = append(cursors, run.from(from))
 		}
 		if err := merge(s.ctx, cursors, func(r Record) bool { return yield(r, nil) }); err != nil {
 			yield(Record{}, err)

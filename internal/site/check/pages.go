@@ -23,8 +23,9 @@ type Tally struct {
 	posts      int
 	confidence float64
 	example    string
-	// texts has the fingerprints of the posts, while they are fewer than maxTexts.
-	texts                   map[uint64]struct{}
+	// texts has the fingerprints of the posts, while they are fewer than maxTexts,
+	// and lists the lists that they are from.
+	texts, lists            map[uint64]struct{}
 	threadPages, otherPages int
 	// asked counts the other pages that were read afresh.
 	asked             counter
@@ -40,7 +41,7 @@ const maxTexts = 1 << 17
 
 func newTally(model forum.Model) *Tally {
 	rules, _ := urls.Compile(model.URLs) // the site's reader has compiled them
-	return &Tally{model: model, rules: rules, texts: map[uint64]struct{}{}, leftOut: map[string]*counter{}}
+	return &Tally{model: model, rules: rules, texts: map[uint64]struct{}{}, lists: map[uint64]struct{}{}, leftOut: map[string]*counter{}}
 }
 
 // AddPage takes every resolved page.
@@ -66,9 +67,13 @@ func (t *Tally) AddPage(f *fact.Fact) {
 		t.counters[unlearned].note(t.rules == nil || t.rules.Link(f.URL) == forum.OtherLink, f.URL)
 	}
 	t.counters[repeated].add(len(f.Posts), f.Repeats, f.URL)
+	_, isCopy := t.lists[f.List]
+	if f.List != 0 && len(t.lists) < maxTexts {
+		t.lists[f.List] = struct{}{}
+	}
 	for i := range f.Posts {
 		t.posts, t.confidence = t.posts+1, t.confidence+f.Posts[i].Confidence
-		if len(t.texts) < maxTexts {
+		if !isCopy && len(t.texts) < maxTexts {
 			t.texts[fact.FingerprintOf(&f.Posts[i], i).Text] = struct{}{}
 		}
 	}

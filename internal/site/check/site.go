@@ -1,7 +1,6 @@
 package check
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/threadmill/threadmill/forum"
@@ -17,8 +16,8 @@ import (
 // sorted by a hash, so the first are a fair sample.
 const sampledThreads = 400
 
-// AddThreads merges a sample of the threads among a site's sorted facts.
-func (c Checks) AddThreads(facts iter.Seq2[extsort.Record, error], models []forum.Model, cut func(string, *forum.Post)) error {
+// AddThreads merges a sample of the threads among a site's facts.
+func (c Checks) AddThreads(facts *extsort.Sorter, models []forum.Model, cut func(string, *forum.Post)) error {
 	var posts []table.Post
 	site := merge.Site{Models: models, CutEnding: cut, Counts: map[string]int64{}, Emit: func(row any) error {
 		switch row := row.(type) {
@@ -35,10 +34,14 @@ func (c Checks) AddThreads(facts iter.Seq2[extsort.Record, error], models []foru
 
 // Reread reads a page afresh, with no model, and compares that with the model's reading.
 func (c Checks) Reread(p *tree.Page, site *observe.Site, isThread bool) {
-	seen, fresh := site.Observe(p, nil), post.Guess(p).Posts
+	if !isThread && len(c) == 1 { // the model's reading would only say whose page it is
+		c[0].AskOther(p.URL, post.Guess(p).Posts)
+		return
+	}
+	seen := site.Observe(p, nil)
 	if t := c.Of(seen.BasePath); !isThread {
-		t.AskOther(p.URL, fresh)
+		t.AskOther(p.URL, post.Guess(p).Posts)
 	} else if !slices.ContainsFunc(seen.Posts, func(p forum.Post) bool { return p.Method != "wrapper" && p.Method != "preset" }) {
-		t.Compare(p.URL, seen.Posts, fresh)
+		t.Compare(p.URL, seen.Posts, post.Guess(p).Posts)
 	}
 }

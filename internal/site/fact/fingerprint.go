@@ -3,6 +3,7 @@ package fact
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -42,8 +43,8 @@ func FingerprintOf(p *forum.Post, place int) Fingerprint {
 	if text == "" && len(p.Quotes) > 0 {
 		text = p.Quotes[0].Text
 	}
-	letters := foldUpTo(text, printLetters)
-	print := Fingerprint{Text: xxhash.Sum64String(letters), Author: ShortHash(strings.ToLower(p.Author)), Strong: len(letters) >= DistinctiveLetters}
+	letters := appendFolded(make([]byte, 0, printLetters+utf8.UTFMax), text, printLetters)
+	print := Fingerprint{Text: xxhash.Sum64(letters), Author: ShortHash(strings.ToLower(p.Author)), Strong: len(letters) >= DistinctiveLetters}
 	if at := p.PostedAt; at != nil && !at.Relative && (at.Precision == "second" || at.Precision == "minute") {
 		print.Minute = at.Time.Unix() / 60
 	}

@@ -12,26 +12,29 @@ const (
 	shingleBytes = 6
 	// comparedBytes is how much of each text Overlap looks at.
 	comparedBytes = 2 << 10
+	// usualBytes holds most folded texts, on the stack.
+	usualBytes = 1 << 10
 )
 
 // Fold keeps a text's letters and digits, in lower case, so that it compares
 // equal however it is spaced, wrapped or punctuated, in any script.
-func Fold(text string) string { return foldUpTo(text, 2*len(text)) }
+func Fold(text string) string {
+	return string(appendFolded(make([]byte, 0, usualBytes), text, 2*len(text)))
+}
 
-func foldUpTo(text string, limit int) string {
-	var b strings.Builder
-	b.Grow(min(len(text), limit+utf8.UTFMax))
+// appendFolded stops once dst has limit bytes.
+func appendFolded(dst []byte, text string, limit int) []byte {
 	for _, r := range text {
 		switch {
-		case b.Len() >= limit:
-			return b.String()
+		case len(dst) >= limit:
+			return dst
 		case 'a' <= r && r <= 'z' || '0' <= r && r <= '9':
-			b.WriteByte(byte(r))
+			dst = append(dst, byte(r))
 		case r >= 'A' && (unicode.IsLetter(r) || unicode.IsDigit(r)):
-			b.WriteRune(unicode.ToLower(r))
+			dst = utf8.AppendRune(dst, unicode.ToLower(r))
 		}
 	}
-	return b.String()
+	return dst
 }
 
 // Overlap returns the share of the shorter folded text that the other has too.

@@ -29,6 +29,7 @@ type Site struct {
 	// Counts gets a named count of everything that is dropped.
 	Counts map[string]int64
 
+	skipsLang    bool
 	original     *fact.Fact // of the pages at hand
 	forums       map[string]*forumTotals
 	threadsFound map[string]int64 // by board id
@@ -90,15 +91,15 @@ func (s *Site) Run(facts iter.Seq2[extsort.Record, error]) error {
 	return s.emitForums()
 }
 
-// RunThreads emits the rows of the first threads alone, up to limit that have pages.
-func (s *Site) RunThreads(facts iter.Seq2[extsort.Record, error], limit int) error {
+// RunThreads emits the rows of the first threads alone, up to limit that have
+// pages. It leaves out their language, which is slow to tell.
+func (s *Site) RunThreads(facts *extsort.Sorter, limit int) error {
+	s.skipsLang = true
 	return s.emitSubjects(func(yield func(extsort.Record, error) bool) {
 		var last []byte
 		captured := false
-		for r, err := range facts {
-			if err == nil && r.Key[0] == aboutPage {
-				continue
-			} else if err == nil {
+		for r, err := range facts.From([]byte{aboutThread}) {
+			if err == nil {
 				end := 1 + bytes.IndexByte(r.Key[1:], 0)
 				if !bytes.Equal(r.Key[:end], last) {
 					if captured {

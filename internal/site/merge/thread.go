@@ -156,7 +156,9 @@ func (t *thread) emitPosts(s *Site, posts []*post, of *table.Thread) error {
 		of.Author = cmp.Or(posts[0].Author, of.Author)
 		of.Fingerprint = fingerprint(of.Title, posts[0].Text)
 	}
-	of.Lang = lang.Detect(textSample(posts), t.declared)
+	if !s.skipsLang {
+		of.Lang = lang.Detect(textSample(posts), t.declared)
+	}
 
 	totals := s.forum(t.basePath)
 	totals.threads++

@@ -9,7 +9,7 @@ import (
 // compareClues reads the clues that several pages may share. It joins the pages
 // that plainly show one thread, and notes every other shared post.
 func (r *resolver) compareClues(log *extsort.Sorter) error {
-	return eachGroup(log.Sorted(), map[byte]group{
+	return eachGroup(log, map[byte]group{
 		standingClue: typed(standingLayout, r.noteStanding),
 		claimClue:    typed(mentionLayout, r.claimComparer()),
 		urlClue:      typed(mentionLayout, r.urlComparer()),

@@ -186,7 +186,7 @@ func (r *resolver) findEndings() error {
 		}
 		return nil
 	})
-	err := eachGroup(r.shares.Sorted(), map[byte]group{footerRecord: count, endingRecord: count})
+	err := eachGroup(r.shares, map[byte]group{footerRecord: count, endingRecord: count})
 	r.closeSigner(&t, forums)
 	for _, f := range forums {
 		// Where the software marks signatures, a recurring last line is a sign-off that its author typed.

@@ -196,7 +196,7 @@ func (r *resolver) joinOutlines(*extsort.Sorter) error {
 		return nil
 	}
 	top := 0
-	return eachGroup(r.shares.Sorted(), map[byte]group{outlineRecord: typed(extsort.Int[int], func(_ uint64, page *int, first bool) error {
+	return eachGroup(r.shares, map[byte]group{outlineRecord: typed(extsort.Int[int], func(_ uint64, page *int, first bool) error {
 		if first {
 			top = *page
 		}

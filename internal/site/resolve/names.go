@@ -55,13 +55,13 @@ func (r *resolver) nameThreads(log *extsort.Sorter) error {
 			r.families.tallies[p.family].listed++
 		}
 	}
-	err := eachGroup(log.Sorted(), map[byte]group{nameClue: typed(nameLayout, r.addMember)})
+	err := eachGroup(log, map[byte]group{nameClue: typed(nameLayout, r.addMember)})
 	if err != nil {
 		return err
 	}
 	last := make([]byte, nameRankBytes)
 	last[0] = math.MaxUint8
-	err = eachGroup(r.shares.Sorted(), map[byte]group{rowRecord: typed(memberLayout, func(target uint64, m *member, _ bool) error {
+	err = eachGroup(r.shares, map[byte]group{rowRecord: typed(memberLayout, func(target uint64, m *member, _ bool) error {
 		if r.pages[target].is(mixed) {
 			return nil
 		}
@@ -71,7 +71,7 @@ func (r *resolver) nameThreads(log *extsort.Sorter) error {
 		return err
 	}
 	var best *member
-	return eachGroup(r.members.Sorted(), map[byte]group{0: typed(memberLayout, func(_ uint64, m *member, first bool) error {
+	return eachGroup(r.members, map[byte]group{0: typed(memberLayout, func(_ uint64, m *member, first bool) error {
 		if first {
 			best = m
 		}

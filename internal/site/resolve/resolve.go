@@ -18,7 +18,8 @@ package resolve
 import (
 	"bytes"
 	"encoding/binary"
-	"iter"
+	"maps"
+	"slices"
 
 	"github.com/threadmill/threadmill/internal/disk/extsort"
 	"github.com/threadmill/threadmill/internal/site/fact"
@@ -80,15 +81,13 @@ func Run(log *extsort.Sorter, o Options, emit func(page int, f *fact.Fact) error
 // A group takes the records that share a key, in order. first marks the best.
 type group func(key []byte, value string, first bool) error
 
-// eachGroup passes each record on to the group for the first byte of its key,
-// and stops after the highest of those.
-func eachGroup(records iter.Seq2[extsort.Record, error], groups map[byte]group) error {
-	var last byte
-	for kind := range groups {
-		last = max(last, kind)
-	}
+// eachGroup passes each record on to the group for the first byte of its key.
+// It reads only from the lowest of those to the highest.
+func eachGroup(records *extsort.Sorter, groups map[byte]group) error {
+	kinds := slices.Sorted(maps.Keys(groups))
+	last := kinds[len(kinds)-1]
 	var key []byte
-	for r, err := range records {
+	for r, err := range records.From(kinds[:1]) {
 		if err != nil || r.Key[0] > last {
 			return err
 		}

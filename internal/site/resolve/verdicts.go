@@ -55,11 +55,9 @@ func (r *resolver) applyVerdicts(log *extsort.Sorter, emit func(int, *fact.Fact)
 	pending, pendingErr, more := next()
 	var lists fact.Lists
 	var listsFrom uint64
-	for record, err := range log.Sorted() {
+	for record, err := range log.From([]byte{wholeFact}) {
 		if err != nil {
 			return err
-		} else if record.Key[0] != wholeFact {
-			continue
 		}
 		page := binary.BigEndian.Uint64(record.Key[1:])
 		if isFact := record.Key[len(record.Key)-1] != 0; !isFact {

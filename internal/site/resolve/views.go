@@ -50,7 +50,7 @@ func (r *resolver) eachBorrower(visit func(*borrower) error) error {
 		}
 		return visit(&b)
 	}
-	err := eachGroup(r.shares.Sorted(), map[byte]group{shareRecord: typed(shareLayout, func(_ uint64, s *share, first bool) (err error) {
+	err := eachGroup(r.shares, map[byte]group{shareRecord: typed(shareLayout, func(_ uint64, s *share, first bool) (err error) {
 		if first {
 			err, b = finish(), borrower{s.page, b.shares[:0]}
 		}
