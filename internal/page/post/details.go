@@ -18,29 +18,52 @@ import (
 
 // addAuthorDetails fills in the date of joining, the count of posts and the avatar.
 func (o *outline) addAuthorDetails(p *tree.Page, post *forum.Post, order dates.Order) {
-	// A lone post's record may hold much of the page, with other users' figures.
-	const panelReach = 200
-	near := Span{Start: o.authorNode - panelReach, End: o.authorNode + panelReach}
 	if o.author == "" {
 		return
 	}
 	for i := range o.stamps {
-		if n := o.stamps[i].Node; o.stamps[i].Role == byline.Joined && !o.isText(n) && near.Holds(n) {
+		if n := o.stamps[i].Node; o.stamps[i].Role == byline.Joined && !o.isText(n) && o.nearAuthor(n) {
 			post.AuthorJoined = resolve(&o.stamps[i], p, order)
 			break
 		}
 	}
+	if o.panel == nil {
+		o.panel = o.findPanel(p)
+	}
+	if post.AuthorPostCount = o.panel.posts; o.panel.avatar != tree.None {
+		post.AvatarURL = pictureURL(p, o.panel.avatar)
+	}
+}
+
+// A panel is what stands beside an author's name.
+type panel struct {
+	avatar tree.Node
+	posts  *int
+}
+
+func (o *outline) findPanel(p *tree.Page) *panel {
+	avatar := tree.None
 	var texts []tree.Node
 	for n := range o.frame {
 		switch {
-		case !near.Holds(n):
+		case !o.nearAuthor(n):
 		case p.IsText(n) && p.Parent(n) != o.body && strings.TrimSpace(p.Data(n)) != "":
 			texts = append(texts, n)
-		case p.Tag(n) == atom.Img && post.AvatarURL == "" && o.isAvatar(p, n):
-			post.AvatarURL = p.Resolve(cmp.Or(p.Attr(n, "data-src"), p.Attr(n, "src")))
+		case p.Tag(n) == atom.Img && avatar == tree.None && o.isAvatar(p, n) && pictureURL(p, n) != "":
+			avatar = n
 		}
 	}
-	post.AuthorPostCount = postCount(p.Tree, texts)
+	return &panel{avatar, postCount(p.Tree, texts)}
+}
+
+// nearAuthor matters for a lone post, whose record may hold much of the page, with other users' figures.
+func (o *outline) nearAuthor(n tree.Node) bool {
+	const reach = 200
+	return Span{Start: o.authorNode - reach, End: o.authorNode + reach}.Holds(n)
+}
+
+func pictureURL(p *tree.Page, image tree.Node) string {
+	return p.Resolve(cmp.Or(p.Attr(image, "data-src"), p.Attr(image, "src")))
 }
 
 // isAvatar reports a picture that is named an avatar, or that links to the author. Those

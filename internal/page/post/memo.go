@@ -92,6 +92,9 @@ func (m *Memo) read(t *template, p *tree.Page) (Result, bool) {
 	identify(p, found.outlines)
 	kept := onTree(found.outlines, nil)
 	result := t.assemble(p, found, t.method())
+	for i := range kept {
+		kept[i].panel = found.outlines[i].panel
+	}
 	found.outlines, found.voted = kept, slices.Clone(found.voted)
 	m.put(key, found)
 	return result, len(kept) > 0

@@ -32,6 +32,7 @@ type outline struct {
 	author     string
 	authorNode tree.Node
 	authorLink tree.Node
+	panel      *panel // found when first needed
 	// fitted says that the wrapper's own paths found the date or the author.
 	fitted bool
 	// showsEdit says that the date which a reader sees is that of an edit.

@@ -117,9 +117,6 @@ func needsJavaScript(p *tree.Page, set setting) bool {
 func IsShell(p *tree.Page) bool { return isShell(p, false) }
 
 func isShell(p *tree.Page, markedAsThread bool) bool {
-	if len(p.Text(tree.Root)) > maxShellText {
-		return false
-	}
 	// An error page has little text as well, but keeps the site's links.
 	const maxShellLinks = 10
 	scripts, links := 0, 0
@@ -131,7 +128,7 @@ func isShell(p *tree.Page, markedAsThread bool) bool {
 			links++
 		}
 	}
-	return scripts > 0 && (links <= maxShellLinks || markedAsThread)
+	return scripts > 0 && (links <= maxShellLinks || markedAsThread) && len(p.Text(tree.Root)) <= maxShellText
 }
 
 // HasThreadAddress reports whether a page's address says that it is a forum's thread.

@@ -3,6 +3,8 @@ package urls
 import (
 	"slices"
 	"strings"
+
+	"github.com/threadmill/threadmill/internal/text/recall"
 )
 
 // A Kind is what a URL names.
@@ -57,7 +59,11 @@ func (a Address) Later() bool { return a.Page > 1 || a.Offset > 0 }
 
 // Parse reads a URL. The title of its thread, if known, tells an id from a
 // number that a slug took from the title.
-func Parse(url, title string) Address {
+func Parse(url, title string) Address { return recallAddress(url, title) }
+
+var recallAddress = recall.Func(parse)
+
+func parse(url, title string) Address {
 	r := reading{parts: split(url), title: title}
 	r.dropViews()
 	r.dropPageSegments()
