@@ -50,7 +50,7 @@ func (a *audit) addPage(f *fact.Fact) {
 	case f.Status != http.StatusOK || f.Echo || f.Truncated:
 	case len(f.Posts) > 0:
 		a.threads.offer(f.URL)
-	case f.Type == forum.OtherPage && f.Standing == 0 && urls.Parse(f.URL, "").Kind != urls.Aside:
+	case f.Type == forum.OtherPage && f.Standing == 0 && a.others.wants(f.URL) && urls.Parse(f.URL, "").Kind != urls.Aside:
 		a.others.offer(f.URL)
 	}
 }

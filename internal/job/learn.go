@@ -212,6 +212,11 @@ type probe struct {
 	url  string
 }
 
+// wants reports whether offer might keep a URL.
+func (p *probeSet) wants(url string) bool {
+	return len(p.lowest) < p.size || probeRank(url) <= p.lowest[p.size-1].rank
+}
+
 func (p *probeSet) offer(url string) {
 	rank := probeRank(url)
 	at, _ := slices.BinarySearchFunc(p.lowest, rank, func(held probe, rank uint64) int { return cmp.Compare(held.rank, rank) })

@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"io"
 	"iter"
-	"slices"
 	"sort"
 
 	"github.com/klauspost/compress/s2"
@@ -49,6 +48,9 @@ func NewRunWriter(w io.Writer, blockSize int) *RunWriter {
 
 // Add appends a record.
 func (w *RunWriter) Add(r Record) error {
+	if len(w.block) > SeekBlock && cap(w.block) < w.blockSize { // append would get there in small steps
+		w.block = append(withRoom(nil, w.blockSize)[:0], w.block...)
+	}
 	if w.block = appendRecord(w.block, r); len(w.block) < w.blockSize {
 		return nil
 	}
@@ -92,8 +94,17 @@ func (w *RunWriter) flush() error {
 }
 
 func pack(buf, block []byte) []byte {
-	buf = s2.Encode(buf[:cap(buf)], block)
+	buf = s2.Encode(withRoom(buf, s2.MaxEncodedLen(len(block))+crc32.Size), block)
 	return binary.BigEndian.AppendUint32(buf, crc32.ChecksumIEEE(buf))
+}
+
+// withRoom returns a buffer of the given size, whose content is undefined. A new
+// one has room to spare, since each block is a little longer or shorter than the last.
+func withRoom(buf []byte, size int) []byte {
+	if size > cap(buf) {
+		buf = make([]byte, size+min(size/2, ScanBlock))
+	}
+	return buf[:size]
 }
 
 func appendRecord(dst []byte, r Record) []byte {
@@ -215,7 +226,7 @@ func (b *blockBuffer) read(f io.ReaderAt, start, end int64) error {
 	if start < 0 || end-start < crc32.Size {
 		return fmt.Errorf("%w: it is too short", ErrDamaged)
 	}
-	b.packed = slices.Grow(b.packed[:0], int(end-start))[:end-start]
+	b.packed = withRoom(b.packed, int(end-start))
 	return ReadFull(f, b.packed, start)
 }
 
@@ -243,6 +254,6 @@ func (b *blockBuffer) unpack(f io.ReaderAt, start, end int64) (block []byte, err
 	if err != nil {
 		return nil, err
 	}
-	b.plain, err = s2.Decode(slices.Grow(b.plain[:0], size), data)
+	b.plain, err = s2.Decode(withRoom(b.plain, size), data)
 	return b.plain, err
 }

@@ -55,14 +55,16 @@ type Fact struct {
 // IsCanonical reports whether the page was captured under its own name, and not
 // as a permalink, another sort order or the like.
 func (f *Fact) IsCanonical() bool {
-	return f.URL == f.CanonicalURL || urls.Key(f.URL) == urls.Key(f.CanonicalURL)
+	return isSameURL(f.URL, f.CanonicalURL)
 }
 
 // IsSamePage reports whether two captures show the same page, under whatever URLs.
 func (f *Fact) IsSamePage(other *Fact) bool {
 	return f.Status == other.Status && f.Type == other.Type && f.Echo == other.Echo &&
-		urls.Key(cmp.Or(f.CanonicalURL, f.URL)) == urls.Key(cmp.Or(other.CanonicalURL, other.URL))
+		isSameURL(cmp.Or(f.CanonicalURL, f.URL), cmp.Or(other.CanonicalURL, other.URL))
 }
+
+func isSameURL(a, b string) bool { return a == b || urls.Key(a) == urls.Key(b) }
 
 // sizeBytes is the size of the number that starts an encoding: where the links begin.
 const sizeBytes = 4

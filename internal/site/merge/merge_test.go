@@ -293,10 +293,7 @@ func TestSharedListsGiveTheSameRows(t *testing.T) {
 			t.Fatal(err)
 		}
 		var plain, named []*fact.Fact
-		for _, file := range archive.Files {
-			if !strings.Contains(string(file.Data), "|") || file.Name == "want" {
-				continue
-			}
+		for _, file := range archive.Files[:len(archive.Files)-1] {
 			for _, view := range []string{"", "&a", "&b"} {
 				page := parseThreadPage(t, file)
 				page.URL += view

@@ -12,7 +12,8 @@
 //
 // Every clue is compared with the best of its kind alone, so the work is linear.
 // Memory holds eight bytes for each page, and the posts of one Log; the rest is
-// sorted on disk. Ties break by the order of the pages' URLs, never by the order of arrival.
+// sorted on disk. Ties break by the order of the pages' URLs, never by the
+// order of arrival.
 package resolve
 
 import (

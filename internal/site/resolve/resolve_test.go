@@ -154,3 +154,14 @@ func TestCases(t *testing.T) {
 		})
 	}
 }
+
+func TestAVerdictChangesOnlyItsOwnCopyOfSharedPosts(t *testing.T) {
+	for _, v := range []verdict{{kind: answers, id: "1"}, {kind: opensThread}, {kind: losesPosts, indexes: []int{0}}, {kind: isNoThread}} {
+		shared := []forum.Post{{Text: "a"}}
+		f := &fact.Fact{Page: forum.Page{Posts: shared}, List: 1}
+		new(resolver).apply(&v, f)
+		if f.List != 0 || shared[0].Opening || shared[0].ReplyToNativeID != "" {
+			t.Errorf("verdict %d: the page names list %d, which is %+v", v.kind, f.List, shared)
+		}
+	}
+}
