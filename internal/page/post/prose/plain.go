@@ -12,10 +12,11 @@ import (
 )
 
 // finish sets apart what only the text marks: a signature under a rule, an edit
-// notice, and lines quoted as in mail.
+// notice, and what is quoted as in mail.
 func (w *walker) finish() Body {
 	whole := w.out.String()
-	w.Text = w.withoutEditNotice(w.withoutSeparators(whole))
+	reply, original := w.cutOriginal(w.withoutSeparators(whole))
+	w.Text = w.withoutEditNotice(reply)
 	if own, signed, found := signature.Cut(w.Text); found && w.Signature == "" {
 		w.Text, w.Signature = w.withoutEditNotice(own), signed
 	}
@@ -25,6 +26,9 @@ func (w *walker) finish() Body {
 		quoted = w.splitMailQuotes()
 	}
 	w.Markdown = w.out.document(text, start, quoted).String()
+	if original != nil {
+		w.addOriginal(*original)
+	}
 	return w.Body
 }
 

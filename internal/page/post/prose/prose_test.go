@@ -120,3 +120,29 @@ func TestReplyTo(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendedOriginal(t *testing.T) {
+	const headers = `From: Ann Lee [mailto:ann@wheels.example]<br>Sent: Monday, 3 May 2021 10:15<br>To: riders<br>`
+	const question = `<br><br>Which oil is best?<br><br>Mine is too thick.`
+	for _, c := range []struct{ html, text string }{
+		{`A thin one.<br><br>-----Original Message-----<br>` + headers + `Subject: RE: [riders] Chain oil` + question, "A thin one."},
+		{`A thin one.<br>--<br>Bo<hr>` + headers + `Subject: Chain oil` + question, "A thin one."},
+		{`The shop wrote this.<br>` + headers + `Subject: Your order` + question, ""},
+		{`My ride:<br>From: Bath<br>To: Wells<br>Date: 3 May` + question, ""},
+	} {
+		p := tree.ParsePage("http://wheels.example/t/5", "<title>Chain oil - Wheels</title><div>"+c.html+"</div>", time.Time{}, false)
+		body := tree.Root
+		for p.Name(body) != "div" {
+			body++
+		}
+		got := (&Reader{Page: p}).Read(body, p.End(body), nil, "")
+		if c.text == "" {
+			if len(got.Quotes) > 0 || !strings.HasSuffix(got.Text, "too thick.") {
+				t.Errorf("%s: got %+v, want it all as text", c.html, got)
+			}
+		} else if got.Text != c.text || len(got.Quotes) != 1 || got.Quotes[0].Author != "Ann Lee" ||
+			got.Quotes[0].Text != "Which oil is best?\n\nMine is too thick." || !strings.HasSuffix(got.Markdown, "> Which oil is best?\n>\n> Mine is too thick.") {
+			t.Errorf("%s: got %+v", c.html, got)
+		}
+	}
+}
