@@ -66,7 +66,9 @@ func IsName(text string) bool {
 func Name(t *tree.Tree, n tree.Node, lang string) (string, tree.Node) {
 	link := LinkAt(t, n)
 	if link > n && (!urls.IsProfile(t.Attr(link, "href")) && t.Text(link) != t.Text(n) || saysInReply(t, n, link)) {
-		link = tree.None
+		if name := NameIn(cmp.Or(labelledLine(t, n), firstLine(t, n)), lang); name == "" || name != t.Text(link) || saysInReply(t, n, link) {
+			return name, tree.None
+		}
 	}
 	if link == tree.None {
 		return NameIn(cmp.Or(labelledLine(t, n), firstLine(t, n)), lang), link
@@ -90,7 +92,7 @@ func saysInReply(t *tree.Tree, from, to tree.Node) bool {
 // TripcodeAfter returns the code such as "!Ep8pui8Vw2" that follows a name on an imageboard, or "".
 // It begins with a space if the page shows one.
 func TripcodeAfter(t *tree.Tree, name tree.Node) string {
-	const reach, shortest, longest = 4, 7, 18
+	const reach = 4
 	gap := ""
 	for n := t.End(name); n < min(t.End(name)+reach, tree.Node(t.Len())) && !t.IsBlock(n); n++ {
 		if !t.IsText(n) {
@@ -103,12 +105,18 @@ func TripcodeAfter(t *tree.Tree, name tree.Node) string {
 		if text == "" {
 			continue
 		}
-		if (text[0] == '!' || strings.HasPrefix(text, "◆")) && len(text) >= shortest && len(text) <= longest && !strings.Contains(text, " ") {
+		if IsTripcode(text) {
 			return gap + text
 		}
 		break
 	}
 	return ""
+}
+
+// IsTripcode reports whether a text is such a code.
+func IsTripcode(text string) bool {
+	const shortest, longest = 7, 18
+	return len(text) >= shortest && len(text) <= longest && (text[0] == '!' || strings.HasPrefix(text, "◆")) && !strings.Contains(text, " ")
 }
 
 // labelledLine returns a line such as "Author: ann" that is not the element's first, or "".
@@ -150,7 +158,7 @@ func firstLine(t *tree.Tree, n tree.Node) string {
 		case isRankAfter(t, in, line):
 			return hints.Collapse(line)
 		case t.IsText(in):
-			if line != "" && beginsWithDate(t.Data(in)) {
+			if line != "" && BeginsWithDate(t.Data(in)) {
 				line += " " // only a style sheet sets it apart from the name
 			}
 			line += t.Data(in)
@@ -176,7 +184,8 @@ func IsSubjectBeforeName(t *tree.Tree, n, box tree.Node) bool {
 	return false
 }
 
-func beginsWithDate(text string) bool {
+// BeginsWithDate reports a text that opens with a date in digits.
+func BeginsWithDate(text string) bool {
 	if text == "" || text[0] < '0' || text[0] > '9' {
 		return false
 	}
@@ -210,7 +219,7 @@ func NameIn(line, lang string) string {
 func nameAmong(words []string, dated bool) string {
 	for i, word := range words[:max(0, len(words)-1)] {
 		// Short words such as "de" and "von" are also parts of names.
-		leads := i == 0 || word == "by" || hints.In(words[i-1]).Has(hints.SaysPosted|hints.SaysWrote|hints.SaysQuote) || !hasWord(words[i-1])
+		leads := i == 0 || word == "by" || hints.In(words[i-1]).Has(hints.SaysPosted|hints.SaysWrote|hints.SaysQuote) || !hasWord(words[i-1]) || !strings.ContainsFunc(words[i-1], unicode.IsLetter)
 		if leads && isWord(word, hints.SaysBy) && (i > 0 || dated || word[len(word)-1] == ':' || word == "by" || word == "By" || word == strings.ToLower(word)) {
 			words = words[i+1:]
 			break

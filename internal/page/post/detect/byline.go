@@ -180,7 +180,7 @@ func (t *table) authorColumns(date *column) []*column {
 			return 0
 		}
 		// On an imageboard, nearly every author has the same name.
-		if score /= float64(count); len(names) > 1 || !c.class.Has(hints.Author) || !t.rows[0].Page.HasNumberedPost() {
+		if score /= float64(count); len(names) > 1 || !t.rows[0].Page.HasNumberedPost() || !c.class.Has(hints.Author) && !t.standsBeforeDates(c) {
 			score += variety(len(names), count)
 		}
 		if t.isOfRemarks(c) {
@@ -199,6 +199,32 @@ func (t *table) authorColumns(date *column) []*column {
 		}
 		return score * float64(count) / float64(len(t.rows))
 	})
+}
+
+func (t *table) standsBeforeDates(c *column) bool {
+	for row, n := range c.filled {
+		if !t.rows[row].Page.standsBeforeDate(n) {
+			return false
+		}
+	}
+	return true
+}
+
+// standsBeforeDate reports an element with nothing between it and a date but a tripcode.
+func (p *Page) standsBeforeDate(n tree.Node) bool {
+	const reach = 6
+	if len(p.StampsIn(p.Subtree(n))) > 0 || byline.IsTripcode(p.Text(n)) {
+		return false
+	}
+	for next := p.End(n); next < min(p.End(n)+reach, tree.Node(p.Len())) && !p.IsBlock(next); next++ {
+		if !p.IsText(next) {
+			continue
+		}
+		if text := strings.TrimSpace(p.Data(next)); text != "" && !byline.IsTripcode(text) {
+			return byline.BeginsWithDate(text)
+		}
+	}
+	return false
 }
 
 // showsRanks reports a column whose several texts are mostly words for ranks, or
@@ -319,6 +345,9 @@ func (p *Page) judgeName(n tree.Node) (string, float64) {
 	}
 	if before := byline.TextBefore(p.Tree, n); hints.In(before[strings.LastIndexByte(before, ' ')+1:]).Has(hints.SaysBy) {
 		score += nameIntroduced
+	}
+	if p.HasNumberedPost() && p.standsBeforeDate(n) {
+		score += nameBeforeDate
 	}
 	if byline.IsSomeoneElse(p.Tree, n, p.StampsIn) {
 		score += nameOfSomeoneElse

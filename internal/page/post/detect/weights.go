@@ -28,6 +28,7 @@ const (
 	nameEmphasised        = 0.4   // names are set in bold, or as small headings
 	nameInControl         = -1.5  // buttons and times hold no names
 	nameIntroduced        = 1.0   // "by" or "wrote" stands with it
+	nameBeforeDate        = 2.5   // an imageboard's byline runs: subject, name, date, number
 	nameOfSomeoneElse     = -5.0  // an editor, a commenter or a last poster has all other signs of an author
 	nameMentioned         = -2.5  // "@ann" more often addresses a user than signs a post
 	nameWithoutLetters    = -3.0  // a count or a post's number
