@@ -144,3 +144,9 @@ var auxiliaries = words.SetOf("label.auxiliary")
 
 // IsAuxiliary knows the first word of "hat geschrieben", "a écrit" and "ha scritto".
 func IsAuxiliary(word string) bool { return auxiliaries.Has(word) }
+
+// IsRank reports a text such as "Senior Member", which is too short to be a title that has the word.
+func IsRank(text string) bool {
+	const maxBytes = 20
+	return len(text) <= maxBytes && strings.Count(text, " ") < 2 && In(text).Has(SaysRank)
+}

@@ -149,3 +149,10 @@ func BenchmarkLists(b *testing.B) {
 		})
 	}
 }
+
+func TestTitleBeforeAPageNumber(t *testing.T) {
+	p := open("/lue?v=295", `<title>Rusty chain - Page 3 - Wheels</title><h2><a href="/lue?k=41&amp;a=20">Rusty chain</a></h2><p>Oil it.</p>`)
+	if got := p.Title(); got != "Rusty chain" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -208,13 +208,23 @@ func (p *Page) leadsElsewhere(link tree.Link, text string) bool {
 		return true
 	case target.Vague || target.Kind == urls.Aside || target.Kind == urls.Board && own.Kind == urls.Thread:
 		return true
-	case own.Jump || own.Echo || own.Kind == urls.Unknown && (target.Kind == urls.Thread || p.isPermalink()):
+	case own.Jump || own.Echo || own.Kind == urls.Unknown && (target.Kind == urls.Thread || p.isPermalink() || p.isTitledPageOf(text)):
 		return false
 	case target.kind == urls.Thread && p.isUnknownThreadURL(forum.ThreadPage, own.Address) && !p.rules.IsFirst(forum.IndexPage, own.First):
 		return false
 	}
 	_, isLaterPage := urls.Diff(link.URL, p.self)
 	return !isLaterPage && (own.Kind != urls.Unknown || !urls.Extends(p.self, link.URL))
+}
+
+// isTitledPageOf reports a <title> that begins with a text and a page number, as in "Oil - Page 2 - Garage".
+func (p *Page) isTitledPageOf(text string) bool {
+	rest, begins := strings.CutPrefix(p.head.title, text)
+	return begins && slices.ContainsFunc(titleSeparators, func(separator string) bool {
+		after, isSetApart := strings.CutPrefix(rest, separator)
+		label, _, _ := strings.Cut(after, separator)
+		return isSetApart && hasLetter(label) && pageLabel(label) > 0
+	})
 }
 
 // stripPageNumber removes an ending such as " - Page 2" or " (Seite 2 von 5)".

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/threadmill/threadmill/forum"
+	"github.com/threadmill/threadmill/internal/page/hints"
 	"github.com/threadmill/threadmill/internal/page/navigation"
 	"github.com/threadmill/threadmill/internal/page/post"
 )
@@ -69,7 +70,8 @@ func Demote(page *forum.Page) {
 }
 
 // IsHeadlined reports whether nearly every post has a link that reads like the
-// title of some other page. Buttons do not count, since all posts have them.
+// title of some other page. Buttons do not count, since all posts have them,
+// nor do the authors' ranks.
 func IsHeadlined(p *navigation.Page, found post.Result) bool {
 	const nearlyAll = 0.8
 	if len(found.Posts) < 2 {
@@ -78,7 +80,7 @@ func IsHeadlined(p *navigation.Page, found post.Result) bool {
 	anchors, uses := make([][]string, len(found.Posts)), map[string]int{}
 	for i, span := range found.Spans {
 		for _, link := range p.LinksIn(navigation.Span(span)) {
-			if link.URL != found.Posts[i].AuthorURL && isHeadline(link.Anchor, p.Title(), &found.Posts[i]) {
+			if link.URL != found.Posts[i].AuthorURL && link.URL != p.Self() && isHeadline(link.Anchor, p.Title(), &found.Posts[i]) {
 				anchors[i] = append(anchors[i], link.Anchor)
 				uses[link.Anchor]++
 			}
@@ -103,5 +105,6 @@ func isHeadline(anchor, title string, of *forum.Post) bool {
 	}
 	isLong := strings.Contains(anchor, " ") || len(anchor) > 2*utf8.RuneCountInString(anchor)
 	return isLong && len(anchor) >= minLetters && !overlaps(title) && !overlaps(of.Author) && !overlaps(of.PostedAtText) &&
-		!strings.Contains(of.Text, anchor) && !strings.Contains(of.Signature, anchor)
+		!strings.Contains(of.Text, anchor) && !strings.Contains(of.Signature, anchor) &&
+		!hints.IsRank(anchor)
 }

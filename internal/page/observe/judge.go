@@ -106,7 +106,10 @@ func (f *Forum) judge(p *tree.Page, known *post.Result) Verdict {
 		j.judgeMail()
 	case f.Rules == nil && j.tryMail(false):
 	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
-		j.tryIndex()
+		// Where one script shows all pages, a thread's URL can pass for a variant of an index's.
+		if j.tryIndex(); j.Type == forum.OtherPage && j.link == forum.OtherLink && len(j.read().Posts) > 0 {
+			j.tryThread()
+		}
 	case j.tryThread() && j.Standing > Doubtful:
 	case j.isAside() && j.Standing == 0:
 		j.reject("its URL is that of a search, a profile or a form, and matches no regex")

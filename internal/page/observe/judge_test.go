@@ -53,3 +53,33 @@ func TestJudge(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadUnderTheEntrysScript(t *testing.T) {
+	f, err := Compile(forum.Model{
+		URLs:      forum.URLs{Index: []string{`https://example\.org/bb\.pl`}, Thread: []string{`https://example\.org/oil-\d+\.html`}},
+		Templates: []forum.Template{{Posts: forum.Wrapper{Record: "div.m", Fields: []forum.Field{{Name: "text", Paths: []string{"p"}}}}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := f.Judge(tree.ParsePage("https://example.org/bb.pl?kat=7", postsHTML, time.Time{}, false)); len(got.Posts.Posts) != 2 {
+		t.Errorf("got %s (%s), want two posts for the site to decide on", got.Type, got.Reason)
+	}
+}
+
+func TestHeadlines(t *testing.T) {
+	f, err := Compile(forum.Model{Templates: []forum.Template{{Posts: forum.Wrapper{Record: "div.m", Fields: []forum.Field{{Name: "text", Paths: []string{"p"}}}}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for links, want := range map[[2]string]bool{
+		{`<a href="/s/1">Rusty chain</a>`, `<a href="/s/2">Loose bell</a>`}:      true,
+		{`<a href="/g/1">Senior Member</a>`, `<a href="/g/2">Junior Member</a>`}: false,
+		{`<a href="#">2 more answers</a>`, `<a href="#">One more answer</a>`}:    false,
+	} {
+		html := `<title>Oil</title><div class="m">` + links[0] + `<p>Which is best?</p></div><div class="m">` + links[1] + `<p>Any thin one.</p></div>`
+		if got := f.Judge(tree.ParsePage("https://example.org/s/7", html, time.Time{}, false)); got.Headlined != want || len(got.Posts.Posts) != 2 {
+			t.Errorf("%v: headlined is %v, with %d posts", links, got.Headlined, len(got.Posts.Posts))
+		}
+	}
+}

@@ -41,7 +41,8 @@ func (o *outline) headline(p *detect.Page) string {
 			continue
 		}
 		if urls.PostIDInLink(href) == "" && !urls.IsProfile(href) && (p.Tag(n) != atom.A || urls.SameDomain(p.Resolve(href), p.URL)) &&
-			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && (o.author == "" || !strings.Contains(text, o.author)) {
+			strings.ContainsFunc(text, unicode.IsLetter) && !hints.In(text).Has(hints.SaysPostCount) && !hints.IsRank(text) &&
+			(o.author == "" || !strings.Contains(text, o.author)) {
 			return text
 		}
 	}

@@ -332,3 +332,34 @@ func TestShortThreadsDoNotOutvoteLongOnes(t *testing.T) {
 		t.Errorf("got %+v, want a wrapper and a thread regex", model)
 	}
 }
+
+// unnamedThread is a thread whose URLs and markup have no known word. Its authors have counts, as boards do.
+func unnamedThread(url string, thread int) *tree.Page {
+	html := "<title>" + title(thread) + "</title><h1>" + title(thread) + "</h1><div>"
+	for n := range 5 {
+		html += fmt.Sprintf(`<div class="ka" id="k%d"><div class="ko"><b><a href="/jasen.pl?j=%d">%s</a></b><div>Posts: %d<br>Threads: %d<br>Joined: Mar 2009</div></div>
+			<p class="ke">%s</p><div class="ki">%s %s.</div></div>`,
+			100*thread+n, thread+n, person(thread+n), 40+n, 3+n, date(thread, n), title(thread+n+1), strings.Join(words[(thread+n)%9:], " "))
+	}
+	return parse(synth.Page{URL: origin + url, HTML: html + "</div>"})
+}
+
+func TestAuthorsWithCountsAreNoBoards(t *testing.T) {
+	var pages []*tree.Page
+	for thread := range 14 {
+		pages = append(pages, unnamedThread(fmt.Sprintf("/lue.pl?k=%d", 10+thread), thread))
+	}
+	if model := onlyModel(t, pages); len(model.Templates) == 0 || len(model.URLs.Thread) == 0 || len(model.URLs.Index) > 0 {
+		t.Errorf("got %+v, want a wrapper, a thread regex and no board", model)
+	}
+}
+
+func TestOnePlainURLDoesNotStripTheOthers(t *testing.T) {
+	pages := []*tree.Page{unnamedThread("/kerho/ohje", 20)}
+	for thread := range 14 {
+		pages = append(pages, unnamedThread(fmt.Sprintf("/kerho/lue?k=%d", 10+thread), thread))
+	}
+	if model := onlyModel(t, pages); !slices.ContainsFunc(model.URLs.Thread, func(regex string) bool { return strings.Contains(regex, `k=\d+`) }) {
+		t.Errorf("got %q, want the parameter that names the thread", model.URLs.Thread)
+	}
+}

@@ -256,12 +256,19 @@ func (l *urlLearner) showsOneMessage(url string) bool {
 // that other threads do without.
 func (l *urlLearner) gatherUnlisted() {
 	plain := map[string]bool{}
+	// A path that has several titles needs its parameters.
+	titles, shared := map[string]string{}, map[string]bool{}
 	for _, s := range l.draft.threads {
 		plain[urls.Outline(s.place.First)] = true
+		path, _, _ := strings.Cut(s.place.First, "?")
+		if title, seen := titles[path]; seen && title != s.Title() {
+			shared[path] = true
+		}
+		titles[path] = s.Title()
 	}
 	for _, s := range l.draft.threads {
 		url := s.place.First
-		if path, _, hasQuery := strings.Cut(url, "?"); hasQuery && plain[urls.Outline(path)] && !s.Parse(path, "").Vague {
+		if path, _, hasQuery := strings.Cut(url, "?"); hasQuery && plain[urls.Outline(path)] && !shared[path] && !s.Parse(path, "").Vague {
 			url = path
 		}
 		if !s.place.Echo && s.place.Kind != urls.Aside {

@@ -92,6 +92,17 @@ func (s *sample) isIndex() bool {
 	return !s.isThread && slices.ContainsFunc(s.lists, func(l navigation.List) bool { return l.Counted && s.Fills(l) })
 }
 
+// listsItsAuthors reports a page with posts, and a list whose every row leads to the author of one.
+func (s *sample) listsItsAuthors() bool {
+	authors := map[string]bool{}
+	for _, p := range post.Guess(s.Page.Page).Posts {
+		authors[urls.Key(urls.StripSession(p.AuthorURL))] = true
+	}
+	return slices.ContainsFunc(s.lists, func(l navigation.List) bool {
+		return !slices.ContainsFunc(l.Rows, func(row navigation.Row) bool { return !authors[urls.Key(urls.StripSession(row.Link.URL))] })
+	})
+}
+
 func (s *sample) readPosts(templates post.Templates) {
 	found := templates.Read(s.Page.Page)
 	if len(found.Posts) == 0 {

@@ -63,6 +63,7 @@ func findThreads(samples []*sample) map[string]*draft {
 			s.readLists()
 		}
 	}
+	f.dropListsOfAuthors()
 	for t, pages := range sortIntoTiers(f.withoutIndexes()) {
 		byBase := map[string][]*sample{}
 		for _, s := range pages {
@@ -73,6 +74,29 @@ func findThreads(samples []*sample) map[string]*draft {
 		}
 	}
 	return f.drafts
+}
+
+// dropListsOfAuthors removes the lists that are a thread's posts. With their dates and
+// counts of posts, those pass for rows where no word says that their links are profiles.
+func (f *threadFinder) dropListsOfAuthors() {
+	const maxProbes = 2
+	byTarget := map[string][]*sample{}
+	for _, s := range f.samples {
+		for _, list := range s.lists {
+			if link := list.Rows[0].Link.URL; list.Evident && s.own.Kind == urls.Unknown && s.Parse(link, "").Kind == urls.Unknown {
+				byTarget[urls.Outline(link)] = append(byTarget[urls.Outline(link)], s)
+			}
+		}
+	}
+	for _, pages := range byTarget {
+		for _, family := range familiesOf(pages) {
+			if slices.ContainsFunc(spread(family, maxProbes), (*sample).listsItsAuthors) {
+				for _, s := range family {
+					s.lists, s.place = nil, navigation.Place{}
+				}
+			}
+		}
+	}
 }
 
 // withoutIndexes returns the samples, less the families whose URLs say "thread"

@@ -235,6 +235,10 @@ func (r *resolver) noteShared(s, owner *sighting) error {
 			r.pages.join(s.page, owner.page)
 		}
 	}
+	// A page that names its thread, and runs from new to old, only looks like search results.
+	if s.suspect && !s.echo && s.standing == observe.Linked && owner.isSound() && sameID && s.title == owner.title && s.layout == owner.layout {
+		r.pages.join(s.page, owner.page)
+	}
 	return add(r.shares, &r.record, shareRecord, uint64(s.page), nil, &share{
 		page: s.witness, owner: owner.witness, index: s.index,
 		strong: s.Strong, sameID: sameID, inSequence: inSequence, bothOpen: bothOpen,

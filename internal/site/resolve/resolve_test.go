@@ -32,6 +32,8 @@ func parsePage(t *testing.T, file txtar.File) *fact.Fact {
 		switch name {
 		case "doubtful", "plausible", "linked":
 			f.Standing = standings[name]
+		case "headlined":
+			f.Headlined = true
 		case "page":
 			f.Number = n
 		case "day":

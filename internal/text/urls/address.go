@@ -356,9 +356,14 @@ func EndsInTitle(url string) bool {
 	return strings.Count(path[strings.LastIndexByte(path, '/')+1:], "-") >= maxBoardWords
 }
 
-// withoutPageOne removes a last "/1" or ",1" from a route that has another number.
+// withoutPageOne removes a last "/1", ",1" or ",word=1" from a route that has another number.
 func withoutPageOne(route string) string {
 	stem, extension := cutExtension(route)
+	if rest, isOne := strings.CutSuffix(stem, "=1"); isOne {
+		if at := strings.LastIndexByte(rest, ','); at > 0 && lettersAt(rest, at+1) == len(rest) && HasNumber(rest[:at]) {
+			return rest[:at] + extension
+		}
+	}
 	if n := len(stem) - len("/1"); n > 0 && (stem[n:] == "/1" || stem[n:] == ",1") && HasNumber(stem[:n]) {
 		return stem[:n] + extension
 	}

@@ -110,7 +110,9 @@ func (r *reading) idAfterWord(word string, i int) routeID {
 	default:
 		return routeID{id: strings.Trim(joinDirectory(rest), "/")}
 	}
-	if tail := rest[used:]; len(tail) == 1 && postAfterID.has(word) && (used == 2 || lead != head) && isNumber(tail[0].text) {
+	// After the thread's id and its title, one more number is a place in it.
+	if tail := rest[used:]; len(tail) == 1 && isNumber(tail[0].text) && (postAfterID.has(word) && (used == 2 || lead != head) ||
+		used == 2 && lead == head && tail[0].text != "1" && SharesWords(rest[1].text, r.title)) {
 		r.Jump, r.segments = true, r.segments[:i+used]
 	} else if len(tail) > 1 || len(tail) == 1 && tail[0].text != "1" {
 		id += strings.TrimSuffix(joinDirectory(tail), "/")

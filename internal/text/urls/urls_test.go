@@ -69,6 +69,8 @@ var oneThread = []string{
 	"/n/discuss.php?d=7 /n/discuss.php?d=7&parent=99",
 	"/o/topic/oil-the-chain/ /o/topic/oil-the-chain/page/2/ /o/topic/oil-the-chain/?paged=2",
 	"/p/oil-the-chain-t7.html /p/old-name-t7.html /p/viewtopic.php?t=7",
+	"/r/topic/7/oil-the-chain /r/topic/7/oil-the-chain/12",
+	"/s/read.php?2,7 /s/read.php?2,7,sivu=1",
 	"/q/lesen.cgi?nr=7 /q/lesen.cgi?nr=7;ab=0 /q/lesen.cgi;jsessionid=A1B2?nr=7&seite=2",
 }
 
@@ -98,6 +100,7 @@ func TestTwoThreadsHaveTwoKeys(t *testing.T) {
 		{"/ubb.cgi?f=1;t=7", "", "/ubb.cgi?f=2;t=7", ""},
 		{"/viewthread-8-70.html", "", "/viewthread-8-71.html", ""},
 		{"/topic/5/70/1/oil", "", "/topic/5/71/1/oil", ""},
+		{"/topic/5/repairs/70", "Oil", "/topic/5/repairs/71", "Oil"},
 		{"/one/viewtopic.php?t=7", "", "/two/viewtopic.php?t=7", ""},
 		{"/boards/1/topics/7", "", "/boards/2/topics/7", ""},
 		{"/show.php?f=1&p=7", "", "/show.php?f=1&p=8", ""},
