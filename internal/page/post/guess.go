@@ -84,6 +84,8 @@ type reading struct {
 	cues     []cue
 	// isRuled marks a message with no box, which has no layout.
 	isRuled bool
+	// needsSupport marks a page that has posts only by the word of its site.
+	needsSupport bool
 }
 
 // maxRuns is how many of a page's runs are read in full. The second may be

@@ -46,7 +46,9 @@ func (l *Learner) read(p *tree.Page, supported bool) *reading {
 		if l.best == nil {
 			l.best = map[question]*reading{}
 		}
-		r = study(p, supported).best
+		if r = study(p, supported).best; r != nil {
+			r.needsSupport = supported
+		}
 		l.best[question{p, supported}] = r
 	}
 	return r
@@ -154,6 +156,8 @@ func (g *group) weight() float64 {
 	for _, r := range g.readings {
 		if len(r.rows) == 1 {
 			weight += 1e-4
+		} else if r.needsSupport {
+			weight += r.template.confidence / 2 // the site's word raised it above that of a page which needs none
 		} else {
 			weight += r.template.confidence
 		}

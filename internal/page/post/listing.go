@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -37,7 +38,7 @@ func (o *outline) headline(p *detect.Page) string {
 		// A byline may be set as a heading, with its buttons after the date.
 		endsByline := o.date != nil && o.date.Node < n && p.Subtree(p.Parent(n)).Holds(o.date.Node)
 		prominent := leads || isProminent(p, n) || isProminent(p, p.Parent(n)) && !endsByline || n+1 < p.End(n) && isProminent(p, n+1)
-		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || len(text) < words) {
+		if long := strings.Count(text, " ")+1 >= words && len(text) >= letters || p.TextIn(p.Subtree(n)) >= 2*letters; !long && (!prominent || utf8.RuneCountInString(text) < words) {
 			continue
 		}
 		if urls.PostIDInLink(href) == "" && !urls.IsProfile(href) && (p.Tag(n) != atom.A || urls.SameDomain(p.Resolve(href), p.URL)) &&

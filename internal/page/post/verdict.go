@@ -138,6 +138,11 @@ func (s *pageStudy) measure(r *reading) features {
 	return f
 }
 
+// FollowsText reports posts that stand under paragraphs of their page's own, as comments do.
+func FollowsText(p *tree.Page, found Result) bool {
+	return len(found.Spans) > 0 && proseBefore(detect.Measure(p), found.Spans[0].Start) >= headingText
+}
+
 // proseBefore weighs the paragraphs between the page's title and a node.
 func proseBefore(p *detect.Page, end tree.Node) int {
 	const sentence = 80

@@ -337,8 +337,8 @@ func TestShortThreadsDoNotOutvoteLongOnes(t *testing.T) {
 func unnamedThread(url string, thread int) *tree.Page {
 	html := "<title>" + title(thread) + "</title><h1>" + title(thread) + "</h1><div>"
 	for n := range 5 {
-		html += fmt.Sprintf(`<div class="ka" id="k%d"><div class="ko"><b><a href="/jasen.pl?j=%d">%s</a></b><div>Posts: %d<br>Threads: %d<br>Joined: Mar 2009</div></div>
-			<p class="ke">%s</p><div class="ki">%s %s.</div></div>`,
+		html += fmt.Sprintf(`<div class="ka" id="k%d"><div class="ko"><div><strong><a href="/jasen.pl?j=%d">%s</a></strong><br>Regular</div>
+			<div>Posts: %d<br>Threads: %d<br>Joined: Mar 2009</div></div><div><p class="ke">%s</p><div class="ki">%s %s.</div></div></div>`,
 			100*thread+n, thread+n, person(thread+n), 40+n, 3+n, date(thread, n), title(thread+n+1), strings.Join(words[(thread+n)%9:], " "))
 	}
 	return parse(synth.Page{URL: origin + url, HTML: html + "</div>"})
@@ -361,5 +361,24 @@ func TestOnePlainURLDoesNotStripTheOthers(t *testing.T) {
 	}
 	if model := onlyModel(t, pages); !slices.ContainsFunc(model.URLs.Thread, func(regex string) bool { return strings.Contains(regex, `k=\d+`) }) {
 		t.Errorf("got %q, want the parameter that names the thread", model.URLs.Thread)
+	}
+}
+
+func TestBusyArticlesDoNotOutvoteQuietOnes(t *testing.T) {
+	var pages []*tree.Page
+	for article := range 24 {
+		html := "<title>" + title(article) + "</title><h1>" + title(article) + "</h1><p>" + strings.Repeat(strings.Join(words, " ")+". ", 9)[:500] + "</p><div>"
+		comments := 2
+		if article%4 == 3 {
+			comments = 12
+		}
+		for n := range comments {
+			html += fmt.Sprintf(`<div class="ka" id="k%d"><p class="ke">%s %s</p><div class="ki">%s %s.</div></div>`,
+				100*article+n, person(article+n), date(article, n), title(article+n+1), strings.Join(words[(article+n)%9:], " ")[:60])
+		}
+		pages = append(pages, parse(synth.Page{URL: fmt.Sprintf("%s/%d/%s", origin, 10+article, slug(title(article))), HTML: html + "</div>"}))
+	}
+	if models := fit.Learn(pages); len(models) > 0 {
+		t.Errorf("got %+v, want no forum", models)
 	}
 }

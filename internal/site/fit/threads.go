@@ -308,20 +308,23 @@ func (f *threadFinder) prove(t tier, family []*sample, besideForum bool) (post.T
 	}
 	teachers := spread(family, maxWrapperPages)
 	templates := f.learner.Learn(treesOf(teachers), supported)
-	// A page of one or two posts often cannot show by itself that it is a thread.
-	var long, short []*sample
+	// A page of one or two posts often cannot show by itself that it is a thread,
+	// but it can show an article above them.
+	var telling, short []*sample
 	for _, s := range teachers {
-		if len(long) == maxAsked {
+		if len(telling) == maxAsked {
 			break
 		}
-		if n := len(templates.Read(s.Page.Page).Posts); n > 2 {
-			long = append(long, s)
-		} else if n > 0 {
+		switch found := templates.Read(s.Page.Page); {
+		case len(found.Posts) == 0:
+		case len(found.Posts) > 2 || post.FollowsText(s.Page.Page, found):
+			telling = append(telling, s)
+		default:
 			short = append(short, s)
 		}
 	}
-	asked, threads := min(maxAsked, len(long)+len(short)), 0
-	for _, s := range append(long, short...)[:asked] {
+	asked, threads := min(maxAsked, len(telling)+len(short)), 0
+	for _, s := range append(telling, short...)[:asked] {
 		if passes(s, supported) {
 			threads++
 		}
