@@ -26,12 +26,12 @@ func describe(a Address) string {
 func TestHabits(t *testing.T) {
 	for i, h := range habits {
 		t.Run(h.name, func(t *testing.T) {
-			if got := describe(Parse(host+h.example, "")); got != h.reads {
+			if got := describe(parse(host+h.example, "")); got != h.reads {
 				t.Errorf("%s reads %q, want %q", h.example, got, h.reads)
 			}
 			habits[i].tokens = nil
 			defer func() { habits[i] = h }()
-			if describe(Parse(host+h.example, "")) == h.reads {
+			if describe(parse(host+h.example, "")) == h.reads {
 				t.Errorf("%s reads the same without the habit", h.example)
 			}
 		})
