@@ -130,12 +130,6 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 		return score.TooManyPages, nil
 	}
 	var links []string
-	addLink := func(link forum.Link) error {
-		if link.Internal {
-			links = append(links, link.URL)
-		}
-		return nil
-	}
 	lastName, size := "", 0
 	for seen, err := range merge.Pages(s.facts.Sorted()) {
 		if err != nil {
@@ -146,8 +140,12 @@ func (s *site) fillGraphs(ctx context.Context, l *loader, graphs []*forumGraph) 
 			continue
 		}
 		links = links[:0]
-		if err := seen.EachLink(addLink); err != nil {
-			return "", err
+		for link, err := range seen.AllLinks {
+			if err != nil {
+				return "", err
+			} else if link.Internal {
+				links = append(links, link.URL)
+			}
 		}
 		url, name := strings.Clone(seen.URL), cmp.Or(seen.CanonicalURL, seen.URL) // a fact's strings share one buffer
 		label := g.label(url, seen, name == lastName)

@@ -80,7 +80,7 @@ func (f *Fact) Append(dst []byte) []byte {
 	return extsort.Append(dst, &f.Links, linksLayout)
 }
 
-// Decode returns a fact without Links. They stay in data, which EachLink and
+// Decode returns a fact without Links. They stay in data, which AllLinks and
 // Append read, and which the rest of the fact does not need.
 func Decode(data []byte) (*Fact, error) {
 	if len(data) < sizeBytes {
@@ -95,21 +95,26 @@ func Decode(data []byte) (*Fact, error) {
 	return f, err
 }
 
-// EachLink visits the fact's links, packed or not, until visit fails.
-func (f *Fact) EachLink(visit func(forum.Link) error) (err error) {
+// AllLinks yields the fact's links, packed or not. An error is the last value.
+func (f *Fact) AllLinks(yield func(forum.Link, error) bool) {
 	if f.Links != nil {
-		for i := 0; i < len(f.Links) && err == nil; i++ {
-			err = visit(f.Links[i])
+		for _, link := range f.Links {
+			if !yield(link, nil) {
+				return
+			}
 		}
-		return err
+		return
 	}
-	_, damage := extsort.Decode(string(f.packedLinks), new(forum.Link), func(c *extsort.Codec, link *forum.Link) {
-		for err == nil && c.More() {
+	wanted := true
+	_, err := extsort.Decode(string(f.packedLinks), new(forum.Link), func(c *extsort.Codec, link *forum.Link) {
+		for wanted && c.More() {
 			linkLayout(c, link)
-			err = visit(*link)
+			wanted = yield(*link, nil)
 		}
 	})
-	return cmp.Or(damage, err)
+	if err != nil && wanted {
+		yield(forum.Link{}, err)
+	}
 }
 
 // DropLinks leaves the links out of the fact's encoding.

@@ -49,7 +49,9 @@ func TestEncodingKeepsEveryField(t *testing.T) {
 		t.Fatal(err)
 	}
 	var links []forum.Link
-	err = got.EachLink(func(link forum.Link) error { links = append(links, link); return nil })
+	for link, damage := range got.AllLinks {
+		links, err = append(links, link), damage
+	}
 	if got.Links, got.packedLinks = links, nil; err != nil || !reflect.DeepEqual(got, &want) {
 		t.Errorf("a field is missing from codec.go:\n got %+v, %v\nwant %+v", got, err, want)
 	}

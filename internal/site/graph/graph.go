@@ -114,12 +114,6 @@ func Build(s Site) (*Graph, error) {
 func (s Site) eachNode(index *urlIndex, visit func(*Node) error) error {
 	var n Node
 	var original *fact.Fact
-	addLink := func(link forum.Link) error {
-		if link.Internal && (s.Keeps == nil || s.Keeps(link)) {
-			n.Links = index.appendTarget(n.Links, link.URL)
-		}
-		return nil
-	}
 	number := 0
 	for f, err := range s.Pages {
 		if err != nil {
@@ -140,8 +134,12 @@ func (s Site) eachNode(index *urlIndex, visit func(*Node) error) error {
 			n.Owner = f.Board.ID
 		}
 		if index != nil {
-			if err := f.EachLink(addLink); err != nil {
-				return err
+			for link, err := range f.AllLinks {
+				if err != nil {
+					return err
+				} else if link.Internal && (s.Keeps == nil || s.Keeps(link)) {
+					n.Links = index.appendTarget(n.Links, link.URL)
+				}
 			}
 		}
 		if err := visit(&n); err != nil {

@@ -215,7 +215,10 @@ func (s *Site) noteLosses(seen *fact.Fact) error {
 
 func (s *Site) emitLinks(seen *fact.Fact) error {
 	row := new(table.Link)
-	return seen.EachLink(func(link forum.Link) error {
+	for link, err := range seen.AllLinks {
+		if err != nil {
+			return err
+		}
 		status, err := s.Status(link.URL)
 		if err != nil {
 			return err
@@ -224,8 +227,11 @@ func (s *Site) emitLinks(seen *fact.Fact) error {
 			Site: s.Name, PageURL: seen.URL, URL: link.URL, Anchor: link.Anchor,
 			Internal: link.Internal, Kind: string(link.Kind), HTTPStatus: int32(status),
 		}
-		return s.Emit(row)
-	})
+		if err := s.Emit(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Site) forum(basePath string) *forumTotals {
