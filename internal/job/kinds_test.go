@@ -155,6 +155,20 @@ func TestMessagesJoinByTheOutlineOfTheirThread(t *testing.T) {
 			}
 			_, row := expectTrees(t, site)
 			expectFollowed(t, row, "/forum/m977.htm")
+
+			// Of each thread, only the two deepest replies are captured.
+			leaves := slices.DeleteFunc(site, func(p synth.Page) bool {
+				return !strings.HasSuffix(p.URL, "2.htm") && !strings.HasSuffix(p.URL, "4.htm")
+			})
+			o := over(t, writeWARC(t, leaves))
+			onlySite(t, o)
+			threads := map[string]int{}
+			for _, p := range rowsOf(t, table.Posts, o.Out) {
+				threads[p.ThreadID]++
+			}
+			if len(threads) != treeThreads || slices.Min(slices.Collect(maps.Values(threads))) != 2 {
+				t.Errorf("got %v, want %d threads of two posts", threads, treeThreads)
+			}
 		})
 	}
 }

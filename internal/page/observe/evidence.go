@@ -31,8 +31,9 @@ type Evidence struct {
 	Layout string
 	// Siblings are the pages in its pager whose URLs claim another thread.
 	Siblings []string
-	// ParentPage is the URL of the message that its only post answers.
-	ParentPage string
+	// ParentPage is the URL of the message that its only post answers, and
+	// TopPage that of the message at the top of its outline.
+	ParentPage, TopPage string
 	// RowLinks has, for each of Page.Threads, the URL that its row links to.
 	RowLinks []string
 	// Ties is set for the pages of a mail archive.

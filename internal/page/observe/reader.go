@@ -50,7 +50,8 @@ func (r *reader) readThread() {
 		thread.BoardID = r.out.Board.ID
 	}
 	r.out.Evidence = Evidence{
-		Standing: r.Standing, Headlined: r.Headlined, Layout: r.Posts.Layout, Siblings: r.siblings(), ParentPage: r.Posts.ParentPage,
+		Standing: r.Standing, Headlined: r.Headlined, Layout: r.Posts.Layout, Siblings: r.siblings(),
+		ParentPage: r.Posts.ParentPage, TopPage: r.Posts.TopPage,
 		Fixed:       isNamed || r.forum.TrustURLs && r.Standing > Doubtful,
 		HasThreadID: r.Place.Kind == urls.Thread && strings.Trim(r.Place.ID, "0123456789") == "",
 	}

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -14,23 +15,39 @@ import (
 // A message that does not link to its parent may still show it: in the outline of
 // the thread, its own row is nested or indented under the parent's.
 
-// parentInOutline returns the page of the row above the post's own in such an outline, or "".
-func (o *outline) parentInOutline(p *tree.Page) string {
-	if o.author == "" || o.date == nil {
-		return ""
+// maxRows bounds the search of an outline.
+const maxRows = 200
+
+// aboveInOutline returns the pages of the row above the post's own in such an
+// outline, and of the row at the top of its branch. Each may be "".
+func (o *outline) aboveInOutline(p *tree.Page) (parent, top string) {
+	row := o.ownRow(p)
+	for depth := 0; row != tree.None && depth < maxRows; depth++ {
+		row = rowAbove(p.Tree, row)
+		link := messageLink(p, row)
+		if link == "" {
+			break
+		}
+		parent, top = cmp.Or(parent, link), link
 	}
-	const maxRows = 200
+	return parent, top
+}
+
+func (o *outline) ownRow(p *tree.Page) tree.Node {
+	if o.author == "" || o.date == nil {
+		return tree.None
+	}
 	for n, rows := tree.Root, 0; n < tree.Node(p.Len()) && rows < maxRows; n++ {
 		if n == o.Start {
 			n = max(n, p.End(o.body)-1)
 		} else if p.IsText(n) && strings.Contains(p.Data(n), o.author) {
 			rows++
 			if row := rowAround(p.Tree, n); row != tree.None && o.isListedIn(p, row) {
-				return messageLink(p, rowAbove(p.Tree, row))
+				return row
 			}
 		}
 	}
-	return ""
+	return tree.None
 }
 
 // maxRowNodes is the size of the largest row, without its replies.

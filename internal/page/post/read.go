@@ -27,8 +27,9 @@ type Result struct {
 	Spans []Span
 	// Layout names the wrapper that found them.
 	Layout string
-	// ParentPage is the URL of the message that the page's only post answers.
-	ParentPage string
+	// ParentPage is the URL of the message that the page's only post answers,
+	// and TopPage that of the first message above it in the thread's outline.
+	ParentPage, TopPage string
 	// Numbered says that the posts show their ids as an imageboard's do. Subject is then the first one's.
 	Numbered bool
 	Subject  string
@@ -253,9 +254,8 @@ func (t *template) assemble(p *tree.Page, found *parts, method string) Result {
 		if outlines[0].id == "" && outlines[0].isBare() {
 			outlines[0].id = lastNumber(p.URL)
 		}
-		if result.ParentPage = outlines[0].parentPage(p); result.ParentPage == "" {
-			result.ParentPage = outlines[0].parentInOutline(p)
-		}
+		parent, top := outlines[0].aboveInOutline(p)
+		result.ParentPage, result.TopPage = cmp.Or(outlines[0].parentPage(p), parent), top
 	}
 	places := make([]int, len(outlines)) // in result.Posts, from 1
 	voted := make([]votes.Place, 0, len(outlines))

@@ -35,6 +35,7 @@ func factLayout(c *extsort.Codec, f *Fact) {
 	extsort.String(c, &f.Layout)
 	extsort.Slice(c, &f.Siblings, extsort.String)
 	extsort.String(c, &f.ParentPage)
+	extsort.String(c, &f.TopPage)
 	extsort.Slice(c, &f.RowLinks, extsort.String)
 	extsort.Pointer(c, &f.Ties, tiesLayout)
 

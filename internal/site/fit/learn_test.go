@@ -337,9 +337,9 @@ func TestShortThreadsDoNotOutvoteLongOnes(t *testing.T) {
 func unnamedThread(url string, thread int) *tree.Page {
 	html := "<title>" + title(thread) + "</title><h1>" + title(thread) + "</h1><div>"
 	for n := range 5 {
-		html += fmt.Sprintf(`<div class="ka" id="k%d"><div class="ko"><div><strong><a href="/jasen.pl?j=%d">%s</a></strong><br>Regular</div>
+		html += fmt.Sprintf(`<div class="ka" id="k%d"><div class="ko"><div><strong><a href="/xq.pl?j=%d">%s</a></strong><br>Regular</div>
 			<div>Posts: %d<br>Threads: %d<br>Joined: Mar 2009</div></div><div><p class="ke">%s</p><div class="ki">%s %s.</div></div></div>`,
-			100*thread+n, thread+n, person(thread+n), 40+n, 3+n, date(thread, n), title(thread+n+1), strings.Join(words[(thread+n)%9:], " "))
+			100*thread+n, (thread+n)%6, people[(thread+n)%6], 40+n, 3+n, date(thread, n), title(thread+n+1), strings.Join(words[(thread+n)%9:], " "))
 	}
 	return parse(synth.Page{URL: origin + url, HTML: html + "</div>"})
 }

@@ -118,6 +118,8 @@ func (r *resolver) urlComparer() func(uint64, *mention, bool) error {
 			target = m
 		}
 		switch {
+		case target.role == asReply && m.role == asReply && m.isSound() && target.isSound():
+			r.pages.join(m.page, target.page) // both are under a message that was not captured
 		case target.role != asPage:
 		case m.role == asRow:
 			r.pages[target.page].marks |= listed

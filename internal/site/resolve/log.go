@@ -180,8 +180,10 @@ func (l *Log) addThreadPage(page int, f *fact.Fact) error {
 	for _, sibling := range f.Siblings {
 		err = cmp.Or(err, l.mention(urlClue, urls.Key(sibling), nil, &mention{witness: w, role: asSibling}))
 	}
-	if f.ParentPage != "" {
-		err = cmp.Or(err, l.mention(urlClue, urls.Key(urls.StripSession(f.ParentPage)), nil, &mention{witness: w, role: asReply}))
+	for _, above := range [...]string{f.ParentPage, f.TopPage} {
+		if above != "" {
+			err = cmp.Or(err, l.mention(urlClue, urls.Key(urls.StripSession(above)), nil, &mention{witness: w, role: asReply}))
+		}
 	}
 	return cmp.Or(err, l.addPosts(f, w, rank, prints))
 }
