@@ -107,8 +107,9 @@ func (f *Forum) judge(p *tree.Page, known *post.Result) Verdict {
 	case f.Rules == nil && j.tryMail(false):
 	case f.Firm() && j.hasIndexURL() && !j.hasThreadURL():
 		// Where one script shows all pages, a thread's URL can pass for a variant of an index's.
-		if j.tryIndex(); j.Type == forum.OtherPage && j.link == forum.OtherLink && len(j.read().Posts) > 0 {
-			j.tryThread()
+		if j.link != forum.OtherLink || len(j.read().Posts) == 0 || !j.tryThread() || j.Headlined {
+			j.Verdict = Verdict{Page: j.Page}
+			j.tryIndex()
 		}
 	case j.tryThread() && j.Standing > Doubtful:
 	case j.isAside() && j.Standing == 0:

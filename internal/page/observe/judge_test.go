@@ -62,7 +62,7 @@ func TestThreadUnderTheEntrysScript(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := f.Judge(tree.ParsePage("https://example.org/bb.pl?kat=7", postsHTML, time.Time{}, false)); len(got.Posts.Posts) != 2 {
+	if got := f.Judge(tree.ParsePage("https://example.org/bb.pl?kat=7", postsHTML+threadsHTML, time.Time{}, false)); len(got.Posts.Posts) != 2 {
 		t.Errorf("got %s (%s), want two posts for the site to decide on", got.Type, got.Reason)
 	}
 }
