@@ -156,3 +156,11 @@ func TestTitleBeforeAPageNumber(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestLongSiteNameIsNoTitle(t *testing.T) {
+	p := open("/lue?k=41", `<title>Oil / The Wheels Workshop</title><h1>The Wheels Workshop</h1><p><b>Oil</b></p><p>Which is best?</p>`)
+	p.SetSiteNames([]string{"The Wheels Workshop"})
+	if got := p.Title(); got != "Oil" {
+		t.Errorf("got %q", got)
+	}
+}

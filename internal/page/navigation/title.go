@@ -158,7 +158,7 @@ func (s *titleSearch) choose(found string) string {
 	}
 	const sharedBytes = 16 // a <title> may cut a long heading short
 	switch {
-	case len(heading) > max(len(found), sharedBytes) && strings.Contains(declared, heading[:sharedBytes]) && !strings.Contains(heading, found):
+	case len(heading) > max(len(found), sharedBytes) && strings.Contains(declared, heading[:sharedBytes]) && !strings.Contains(heading, found) && !s.isSiteName(heading):
 		return heading
 	case found != "":
 		return found
