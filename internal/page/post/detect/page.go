@@ -40,6 +40,7 @@ type Page struct {
 	classes      []hints.Class
 	classNames   map[string]hints.Class
 	nameScores   map[tree.Node]scoredName
+	isNumbered   *bool // nil until asked
 }
 
 // classKnown marks an entry of Page.classes as filled in.
@@ -160,6 +161,13 @@ func (p *Page) followsNumber(quote tree.Node) bool {
 
 // HasNumberedPost reports whether such a label follows one of the page's first dates.
 func (p *Page) HasNumberedPost() bool {
+	if p.isNumbered == nil {
+		p.isNumbered = new(p.findNumberedPost())
+	}
+	return *p.isNumbered
+}
+
+func (p *Page) findNumberedPost() bool {
 	const firstDates, reach = 3, 16
 	for _, stamp := range p.Stamps[:min(len(p.Stamps), firstDates)] {
 		for n := stamp.Node; stamp.Best().HasTime && n < min(stamp.Node+reach, tree.Node(p.Len())); n++ {
