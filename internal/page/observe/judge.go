@@ -84,7 +84,7 @@ type judge struct {
 	Verdict
 	own  urls.Address
 	link forum.LinkKind
-	// known, if set, is what the templates find on the page.
+	// known is what the templates find on the page, or nil until they have read it.
 	known *post.Result
 	// teasers is set for a page that previews threads.
 	teasers []navigation.List
@@ -173,10 +173,10 @@ func (j *judge) hasBareURL() bool {
 func (j *judge) isAside() bool { return j.link == forum.OtherLink && j.own.Kind == urls.Aside }
 
 func (j *judge) read() post.Result {
-	if j.known != nil {
-		return *j.known
+	if j.known == nil {
+		j.known = new(j.templates.ReadWith(j.memo, j.Page.Page))
 	}
-	return j.templates.ReadWith(j.memo, j.Page.Page)
+	return *j.known
 }
 
 func (j *judge) tryThread() bool {
