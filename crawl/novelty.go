@@ -103,7 +103,7 @@ func (n *novelty) listing(page forum.Page) verdict {
 		return empty
 	}
 	for i, link := range links {
-		links[i] = urls.Key(urls.StripSession(link))
+		links[i] = urls.SessionlessKey(link)
 	}
 	if slices.Sort(links); n.add(links...) {
 		return fresh

@@ -22,13 +22,14 @@ type Symptom struct {
 // SymptomOf looks at a site's sample, which is in the order of its URLs. The
 // models learned from it know the addresses of threads from the indexes that list them.
 func SymptomOf(pages []*tree.Page, models ...forum.Model) (s Symptom) {
-	if len(models) > 0 && !slices.ContainsFunc(models, func(m forum.Model) bool { return len(m.Templates) == 0 }) {
+	silent := slices.DeleteFunc(slices.Clone(models), func(m forum.Model) bool { return len(m.Templates) > 0 })
+	if len(models) > 0 && len(silent) == 0 {
 		return s // every forum has posts
 	}
 	var known []*urls.Rules
-	for _, model := range models {
-		if len(model.Templates) > 0 || len(model.URLs.Index) == 0 {
-			continue // it has found posts, or no index
+	for _, model := range silent {
+		if len(model.URLs.Index) == 0 {
+			continue
 		}
 		if rules, err := urls.Compile(model.URLs); err == nil {
 			known = append(known, rules)

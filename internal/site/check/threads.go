@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/threadmill/threadmill/internal/output/table"
+	"github.com/threadmill/threadmill/internal/page/mail"
 	"github.com/threadmill/threadmill/internal/site/fact"
 )
 
@@ -157,7 +158,7 @@ func (s *threadTally) fill(counters *[kinds]counter, siteKind string, countsOpen
 	}
 	posts := s.counters[unsigned].cases
 	counters[fragmented], counters[withEnding] = recurring(s.subjects, 2, float64(s.threads)), recurring(s.endings, 3, posts)
-	if siteKind == "mail" { // people sign their mail by hand
+	if siteKind == mail.Kind { // people sign their mail by hand
 		counters[withEnding], counters[conflated] = counter{}, counter{}
 	}
 	// One fault gets one warning. A notice with a number in it recurs as a line only by chance.

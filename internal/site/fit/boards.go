@@ -108,7 +108,7 @@ func matchesOthers(source string, samples []*sample) bool {
 func (l *urlLearner) gatherBoards() {
 	listing, profiles := map[string]bool{}, l.profiles()
 	for _, s := range l.indexes {
-		if l.listsThreads(s) && !l.isEntry(s) && !profiles[urls.Key(urls.StripSession(s.Self()))] {
+		if l.listsThreads(s) && !l.isEntry(s) && !profiles[urls.SessionlessKey(s.Self())] {
 			listing[s.place.Key()] = true
 		}
 	}
@@ -163,7 +163,7 @@ func (l *urlLearner) profiles() map[string]bool {
 	for _, s := range l.draft.threads {
 		for _, p := range s.found.Posts {
 			if p.AuthorURL != "" {
-				profiles[urls.Key(urls.StripSession(p.AuthorURL))] = true
+				profiles[urls.SessionlessKey(p.AuthorURL)] = true
 			}
 		}
 	}

@@ -209,7 +209,7 @@ func (l *urlLearner) gatherThreads() {
 				continue
 			}
 			for _, row := range list.Rows {
-				if !profiles[urls.Key(urls.StripSession(row.Link.URL))] {
+				if !profiles[urls.SessionlessKey(row.Link.URL)] {
 					l.addRow(s, row, named)
 				}
 			}

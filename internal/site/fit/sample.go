@@ -96,10 +96,10 @@ func (s *sample) isIndex() bool {
 func (s *sample) listsItsAuthors() bool {
 	authors := map[string]bool{}
 	for _, p := range post.Guess(s.Page.Page).Posts {
-		authors[urls.Key(urls.StripSession(p.AuthorURL))] = true
+		authors[urls.SessionlessKey(p.AuthorURL)] = true
 	}
 	return slices.ContainsFunc(s.lists, func(l navigation.List) bool {
-		return !slices.ContainsFunc(l.Rows, func(row navigation.Row) bool { return !authors[urls.Key(urls.StripSession(row.Link.URL))] })
+		return !slices.ContainsFunc(l.Rows, func(row navigation.Row) bool { return !authors[urls.SessionlessKey(row.Link.URL)] })
 	})
 }
 

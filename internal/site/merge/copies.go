@@ -48,12 +48,12 @@ type clue struct {
 // addPage merges the posts of a page. Those that match none are dropped unless
 // mayAdd is set.
 func (t *copies) addPage(seen *fact.Fact, mayAdd bool) {
-	on := &page{parent: strings.Clone(seen.ParentPage),
-		Source: seen.Source, name: urls.Key(cmp.Or(seen.CanonicalURL, seen.URL)), number: seen.Number,
+	on := &page{
+		Source: seen.Source, name: urls.Key(cmp.Or(seen.CanonicalURL, seen.URL)), parent: seen.ParentPage, number: seen.Number,
 		canonical: seen.IsCanonical(), echo: seen.Echo, standing: seen.Standing, posts: make([]*post, len(seen.Posts)),
 	}
 	// The fact's strings share one buffer, which a page of mere repeats must not pin.
-	on.URL, on.File = strings.Clone(on.URL), strings.Clone(on.File)
+	on.URL, on.File, on.parent = strings.Clone(on.URL), strings.Clone(on.File), strings.Clone(on.parent)
 	t.pages = append(t.pages, on)
 	var unmatched []*post
 	for _, c := range copiesOn(on, seen) {

@@ -52,11 +52,11 @@ func linkPages(posts []*post) {
 	byPage := map[string]*post{}
 	for _, p := range posts {
 		if len(p.page.posts) == 1 {
-			byPage[urls.Key(urls.StripSession(p.page.URL))] = p
+			byPage[urls.SessionlessKey(p.page.URL)] = p
 		}
 	}
 	for _, p := range posts {
-		if parent := byPage[urls.Key(urls.StripSession(p.page.parent))]; p.replyTo == nil && p.page.parent != "" && parent != p {
+		if parent := byPage[urls.SessionlessKey(p.page.parent)]; p.replyTo == nil && p.page.parent != "" && parent != p {
 			p.replyTo = parent
 		}
 	}

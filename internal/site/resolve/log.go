@@ -174,7 +174,7 @@ func (l *Log) addThreadPage(page int, f *fact.Fact) error {
 	err := cmp.Or(
 		add(l.Sorter, &l.record, standingClue, uint64(page), nil, &standing{w, family}, standingLayout),
 		l.mention(claimClue, f.Thread.ID, rank, own),
-		l.mention(urlClue, urls.Key(urls.StripSession(f.URL)), rank, own),
+		l.mention(urlClue, urls.SessionlessKey(f.URL), rank, own),
 		add(l.Sorter, &l.record, nameClue, uint64(page), nil, &name{f.Thread.ID, f.Thread.URL, f.HasThreadID, w.canonical, w.title, firstMinute(f)}, nameLayout),
 	)
 	for _, sibling := range f.Siblings {
@@ -182,7 +182,7 @@ func (l *Log) addThreadPage(page int, f *fact.Fact) error {
 	}
 	for _, above := range [...]string{f.ParentPage, f.TopPage} {
 		if above != "" {
-			err = cmp.Or(err, l.mention(urlClue, urls.Key(urls.StripSession(above)), nil, &mention{witness: w, role: asReply}))
+			err = cmp.Or(err, l.mention(urlClue, urls.SessionlessKey(above), nil, &mention{witness: w, role: asReply}))
 		}
 	}
 	return cmp.Or(err, l.addPosts(f, w, rank, prints))

@@ -172,6 +172,9 @@ func SessionParams(url string) []string {
 // StripSession removes a URL's fragment and what looks like a session id.
 func StripSession(url string) string { return Drop(url, SessionParams(url)) }
 
+// SessionlessKey is the [Key] of a URL in any visitor's session.
+func SessionlessKey(url string) string { return Key(StripSession(url)) }
+
 // SameDocument reports whether two URLs are equal but for what [Key] ignores, a
 // final slash, and a default document such as index.php.
 func SameDocument(a, b string) bool {
